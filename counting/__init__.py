@@ -1,0 +1,3 @@
+"""Frame -> density map -> zone readings -> alert level."""
+
+from counting import no_telemetry as no_telemetry

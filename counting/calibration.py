@@ -1,0 +1,114 @@
+"""A camera's geometry, solved from points marked on the floor."""
+
+import itertools
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from counting.errors import InputError
+from counting.polygons import Floats, area, clip
+
+HEAD_HEIGHT_M = 1.65
+LOWEST_CAMERA_M = 2.1
+ASPECT_TOLERANCE = 0.03
+CLICK_ERROR = 0.003  # of the picture's width
+HEIGHT_ERROR = 0.1
+WORST_FIT = 0.02  # of the picture's width
+WORST_HEIGHT_RATIO = 1.5
+THINNEST_TRIANGLE = 0.01  # its area, over the square of its longest side
+NEAREST_DEPTH = 0.02  # as a share of the marked points' depth
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Calibration:
+    size: tuple[int, int]
+    height_m: float
+    floor_to_picture: Floats  # a homography to 0..1 coordinates, whose third output is positive in front of the lens
+    camera_xy: Floats  # the floor beneath the camera
+    implied_height_m: float  # what the points alone suggest
+
+    def suits(self, width: int, height: int) -> bool:
+        return abs(math.log(width / height * self.size[1] / self.size[0])) <= ASPECT_TOLERANCE
+
+    def plane_to_picture(self, above_floor_m: float) -> Floats:
+        """The ray through a raised point meets the floor further out from the camera, by similar triangles."""
+        spread = self.height_m / (self.height_m - above_floor_m)
+        x, y = self.camera_xy * (1 - spread)
+        return self.floor_to_picture @ np.array([[spread, 0, x], [0, spread, y], [0, 0, 1]])
+
+    def outline(self, floor_xy: ArrayLike, above_floor_m: float = HEAD_HEIGHT_M) -> Floats:
+        """A floor polygon, raised, in picture coordinates. What lies behind the lens is cut off."""
+        seen = _homogeneous(floor_xy) @ self.plane_to_picture(above_floor_m).T
+        seen = clip(seen, seen[:, 2] - NEAREST_DEPTH)
+        return seen[:, :2] / seen[:, 2:]
+
+    def head_positions(self, picture_xy: ArrayLike) -> Floats:
+        """Where people stand whose heads are at these points; NaN at and above the horizon."""
+        ground = _homogeneous(picture_xy) @ np.linalg.inv(self.plane_to_picture(HEAD_HEIGHT_M)).T
+        return ground[..., :2] / np.where(ground[..., 2:] > 1e-9, ground[..., 2:], np.nan)
+
+
+def calibrate(size: tuple[int, int], height_m: float, picture_xy: ArrayLike, floor_xy: ArrayLike) -> Calibration:
+    picture, floor = np.asarray(picture_xy, float), np.asarray(floor_xy, float)
+    if height_m < LOWEST_CAMERA_M:
+        raise InputError(f"a camera below {LOWEST_CAMERA_M} m sees heads edge-on, so it cannot measure areas")
+    if not any(_spread(picture[list(four)]) and _spread(floor[list(four)]) for four in itertools.combinations(range(len(floor)), 4)):
+        raise InputError("the points are degenerate: mark four of which no three lie on one line")
+    centre = floor.mean(axis=0)  # survey coordinates are large, and OpenCV fits in single precision
+    homography, _ = cv2.findHomography(floor - centre, picture)
+    depth = np.zeros(1) if homography is None else _homogeneous(floor - centre) @ homography[2]
+    if not (depth > 0).all():
+        raise InputError("no camera sees the points in this order: are two of them swapped?")
+
+    on_sensor = (picture - 0.5) * (1, size[1] / size[0])
+    misses, position = _solve_camera(on_sensor, floor - centre, height_m)
+    if misses.max() > WORST_FIT:
+        raise InputError(
+            f"the points do not fit one camera {height_m:g} m up: point {misses.argmax() + 1} is off by "
+            f"{misses.max() * size[0]:.0f} pixels; check the floor distances, the height and the size"
+        )
+    if abs(math.log(position[2] / height_m)) > math.log(WORST_HEIGHT_RATIO):
+        raise InputError(f"the points put the camera about {position[2]:.1f} m up, not {height_m:g} m; are both in metres?")
+    uncentre = np.array([[1, 0, -centre[0]], [0, 1, -centre[1]], [0, 0, 1]])
+    return Calibration(size, height_m, homography @ uncentre, position[:2] + centre, float(position[2]))
+
+
+def _solve_camera(on_sensor: Floats, floor: Floats, height_m: float) -> tuple[Floats, Floats]:
+    """Each point's miss and the camera's position, for a pinhole with square pixels and a centred axis.
+
+    The stated height is a soft constraint. Looking straight down, nothing else separates height from zoom.
+    """
+    from scipy.optimize import least_squares
+
+    world = np.column_stack([floor, np.zeros(len(floor))])
+
+    def position(camera: Floats) -> Floats:
+        x, y, z = -cv2.Rodrigues(camera[:3])[0].T @ camera[3:6]
+        return np.array([x, y, abs(z)])  # floor axes of either hand will do
+
+    def errors(camera: Floats) -> Floats:
+        seen = world @ cv2.Rodrigues(camera[:3])[0].T + camera[3:6]
+        misses = seen[:, :2] / seen[:, 2:] * np.exp(camera[6]) - on_sensor
+        return np.append(misses / CLICK_ERROR, np.log(position(camera)[2] / height_m + 1e-9) / HEIGHT_ERROR)
+
+    def guess(focal: float) -> Floats:
+        _, turn, shift = cv2.solvePnP(world, on_sensor / focal, np.eye(3), None, flags=cv2.SOLVEPNP_SQPNP)  # type: ignore[call-overload]
+        return np.array([*turn.ravel(), *shift.ravel(), math.log(focal)])
+
+    start = min(map(guess, np.geomspace(0.25, 6, 8)), key=lambda camera: float(np.square(errors(camera)).sum()))
+    fitted = least_squares(errors, start, method="lm", ftol=1e-4)
+    return np.hypot(*fitted.fun[:-1].reshape(-1, 2).T) * CLICK_ERROR, position(fitted.x)
+
+
+def _spread(four: Floats) -> bool:
+    return all(
+        area(np.subtract(three, three[0])) > THINNEST_TRIANGLE * max(math.dist(*two) for two in itertools.combinations(three, 2)) ** 2
+        for three in itertools.combinations(four, 3)
+    )
+
+
+def _homogeneous(xy: ArrayLike) -> Floats:
+    return np.insert(np.asarray(xy, float), 2, 1, axis=-1)

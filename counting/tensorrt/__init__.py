@@ -1,0 +1,1 @@
+"""Counting on an NVIDIA GPU, with TensorRT 11."""

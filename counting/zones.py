@@ -1,0 +1,96 @@
+"""Density maps as readings of zones."""
+
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from counting.calibration import Calibration
+from counting.polygons import Floats, Polygon, coverage
+from counting.runtime import Density
+
+if TYPE_CHECKING:
+    from counting.patches import Patches
+
+WHOLE_PICTURE = "all"
+LARGEST_CELL_M2 = 0.5  # toward the horizon a cell spans metres, and says nothing about density
+
+Kind = Literal["walkway", "stairs", "queue"]
+FRUIN_LIMITS: dict[Kind, tuple[float, ...]] = {
+    "walkway": (0.31, 0.43, 0.72, 1.08, 2.15),
+    "stairs": (0.54, 0.72, 1.08, 1.54, 2.69),
+    "queue": (0.83, 1.08, 1.54, 3.59, 5.38),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Zone:
+    outline: Polygon = ((0, 0), (1, 0), (1, 1), (0, 1))
+    on_floor: bool = False  # the outline is in metres on the floor, and not in the picture
+    kind: Kind = "walkway"
+
+
+@dataclass(frozen=True, slots=True)
+class ZoneReading:
+    people: float | None  # None for a floor zone whose calibration is void
+    per_m2: float | None = None  # these three are None without a calibration
+    peak_per_m2: float | None = None
+    grade: str | None = None
+
+
+def fruin_grade(per_m2: float, kind: Kind) -> str:
+    return "ABCDEF"[bisect_left(FRUIN_LIMITS[kind], per_m2)]
+
+
+class ZoneGrid:
+    """A camera's zones, laid over density maps of one shape."""
+
+    def __init__(
+        self, zones: Mapping[str, Zone], masks: Sequence[Polygon], calibration: Calibration | None, shape: tuple[int, int]
+    ) -> None:
+        self._zones = dict(zones)
+        masked = np.minimum(sum((coverage(mask, *shape) for mask in masks), np.zeros(shape)), 1)
+        self.unmasked = (1 - masked).astype(np.float32)
+        shares = []
+        for zone in zones.values():
+            outline = (calibration.outline(zone.outline) if calibration else ()) if zone.on_floor else zone.outline
+            shares.append((coverage(outline, *shape) * self.unmasked).ravel())
+        self._shares = np.array(shares, np.float32)
+        self._calibrated = calibration is not None
+        self._cell_m2, self._cell_xy = _cells_on_head_plane(calibration, *shape)
+        self._measurable = (self._cell_m2 > 0).astype(np.float32)
+        self.cells = dict(zip(zones, self._shares.sum(axis=1).tolist(), strict=True))
+        self.area_m2 = {name: m2 or None for name, m2 in zip(zones, (self._shares @ self._cell_m2).tolist(), strict=True)}
+
+    def read(self, density: Density) -> dict[str, ZoneReading]:
+        cells = density.ravel()
+        sums = self._shares @ np.column_stack([cells, cells * self._measurable])
+        readings = {}
+        for (name, zone), (people, measurable) in zip(self._zones.items(), sums.tolist(), strict=True):
+            if area_m2 := self.area_m2[name]:
+                mean = measurable / area_m2
+                peak = max(mean, self._patches[name].peak_per_m2(cells))
+                readings[name] = ZoneReading(people, mean, peak, fruin_grade(mean, zone.kind))
+            else:
+                readings[name] = ZoneReading(None if zone.on_floor and not self._calibrated else people)
+        return readings
+
+    @cached_property
+    def _patches(self) -> "dict[str, Patches]":
+        from counting.patches import Patches  # SciPy costs memory and start-up time that an uncalibrated site need not pay
+
+        zones = zip(self._zones, self._shares, strict=True)
+        return {name: Patches(share, self._cell_m2, self._cell_xy) for name, share in zones if self.area_m2[name]}
+
+
+def _cells_on_head_plane(calibration: Calibration | None, rows: int, columns: int) -> tuple[Floats, Floats]:
+    """Each cell's area, zero where it cannot be measured, and its position."""
+    if calibration is None:
+        return np.zeros(rows * columns), np.zeros((0, 2))
+    corners = calibration.head_positions(np.dstack(np.meshgrid(np.linspace(0, 1, columns + 1), np.linspace(0, 1, rows + 1))))
+    one, other = corners[1:, 1:] - corners[:-1, :-1], corners[1:, :-1] - corners[:-1, 1:]
+    m2 = np.abs(one[..., 0] * other[..., 1] - one[..., 1] * other[..., 0]) / 2
+    return np.where(m2 <= LARGEST_CELL_M2, m2, 0).ravel(), (corners[:-1, :-1] + one / 2).reshape(-1, 2)

@@ -1,0 +1,3 @@
+from crowdgauge.cli.main import main
+
+main()

@@ -1,0 +1,101 @@
+"""Counting pictures, videos and folders of them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from counting.counter import Counter
+from counting.errors import InputError
+from counting.heatmap import heat_picture
+from counting.pictures import PICTURE_SUFFIXES, read_picture, to_jpeg
+from counting.sizing import Rgb, fit, input_size
+from ingest.errors import SourceError
+from ingest.formats import UNSUPPORTED_PICTURES, VIDEO_SUFFIXES
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    source: str
+    frame: int
+    time: float | None  # seconds into a video
+    people: float
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Job:
+    path: Path
+    heat_map: Path | None
+    frame: int = 0
+    time_s: float | None = None
+    rgb: Rgb | None = None  # a picture file is read by the thread that counts it
+
+
+def find_files(paths: Iterable[Path]) -> list[Path]:
+    """Folders are searched to any depth, in order, leaving out hidden files and our own heat maps."""
+    wanted = PICTURE_SUFFIXES | VIDEO_SUFFIXES | UNSUPPORTED_PICTURES  # those last are reported, not passed over
+    files = []
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path}: no such file or folder")
+        found = [file for file in _walk(path) if file.suffix.lower() in wanted] if path.is_dir() else [path]
+        if not found:
+            raise InputError(f"{path}: no pictures or videos in this folder")
+        files += found
+    return files
+
+
+def is_video(path: Path) -> bool:
+    return path.suffix.lower() not in PICTURE_SUFFIXES | UNSUPPORTED_PICTURES
+
+
+def count_files(counter: Counter, files: Sequence[Path], fps: float | None, heat_folder: Path | None) -> Iterator[Row | InputError]:
+    """Rows in order. A file that cannot be read gives an error in its place, and the rest go on."""
+
+    def count(job: _Job | InputError) -> Row | InputError:
+        if isinstance(job, InputError):
+            return job
+        try:
+            rgb = fit(read_picture(job.path), counter.input_pixels) if job.rgb is None else job.rgb
+        except InputError as error:
+            return error
+        counted = counter.count_fitted(rgb)
+        if job.heat_map:
+            job.heat_map.write_bytes(to_jpeg(heat_picture(rgb, counted.density)))
+        return Row(str(job.path), job.frame, job.time_s, round(counted.people, 2))
+
+    return counter.map(count, _jobs(files, counter.input_pixels, fps, heat_folder))
+
+
+def _jobs(files: Sequence[Path], pixels: int, fps: float | None, heat_folder: Path | None) -> Iterator[_Job | InputError]:
+    taken: dict[str, int] = {}
+    for path in files:
+        number = taken[path.stem.lower()] = taken.get(path.stem.lower(), 0) + 1
+        stem = path.stem if number == 1 else f"{path.stem}~{number}"
+        if not is_video(path):
+            yield _Job(path, heat_folder and heat_folder / f"{stem}.heat.jpg")
+            continue
+        from ingest.recording import read_video  # FFmpeg takes a while to load
+
+        try:
+            for frame in read_video(path, partial(input_size, pixels=pixels), fps):
+                heat_map = heat_folder and heat_folder / f"{stem}.{frame.index:06}.heat.jpg"
+                yield _Job(path, heat_map, frame.index, frame.time_s, frame.rgb)
+        except SourceError as error:
+            yield InputError(f"{path}: {error}")
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith(".") or path.name.endswith(".heat.jpg"):
+            continue
+        if path.is_dir() and not path.is_symlink():
+            yield from _walk(path)
+        else:
+            yield path
+
+
+def expected_frames(files: Sequence[Path], fps: float | None) -> int:
+    from ingest.recording import frames_in
+
+    return sum(frames_in(path, fps) if is_video(path) else 1 for path in files)

@@ -1,0 +1,82 @@
+"""Commands that make and score models."""
+
+import json
+import logging
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from crowdgauge.cli.options import STANDARD_PIXELS, InputPixels, Json, Model, Precision, Runtime, needs_extra, progress_bar
+
+log = logging.getLogger(__name__)
+app = Typer()
+
+
+@app.command()
+def evaluate(
+    data: Annotated[Path, Argument(help="A labelled data set's folder.")],
+    split: Annotated[str | None, Option(help="test, val, train or fit. By default the first that it has.")] = None,
+    model: Model = "fast",
+    runtime: Runtime = "auto",
+    precision: Precision = "auto",
+    input_pixels: InputPixels = STANDARD_PIXELS,
+    as_json: Json = False,
+) -> None:
+    """Score a model on labelled pictures, as it is served."""
+    from counting.counter import Counter
+    from train.data.datasets import read_dataset
+    from train.scores import score, score_by_size
+
+    samples = read_dataset(data, split)
+    counter = Counter(model, runtime, precision=precision, input_pixels=input_pixels, parallel=True)
+    with progress_bar() as bar:
+        counts = bar.track(counter.count_all(sample.picture for sample in samples), len(samples), description="scoring")
+        counted, true = [count.people for count in counts], [len(sample.heads_xy) for sample in samples]
+    overall, quarters = score(counted, true), score_by_size(counted, true)
+    if as_json:
+        print(json.dumps(asdict(overall) | {"by_size": [asdict(quarter) for quarter in quarters]}))
+        return
+    print(f"{'':18}{'images':>7}{'people':>9}{'MAE':>9}{'RMSE':>9}{'bias':>9}")
+    for name, s in (("all", overall), *zip(("emptiest quarter", "second", "third", "densest quarter"), quarters, strict=False)):
+        print(f"{name:18}{s.images:7}{s.mean_people:9.1f}{s.mae:9.2f}{s.rmse:9.2f}{s.bias:+9.2f}")
+
+
+@app.command()
+def train(recipe: Annotated[Path, Argument(help="A recipe's YAML file.")]) -> None:
+    """Train a model, or go on training it, and export its bundle."""
+    from crowdgauge.config.loading import load
+    from train.recipe import Recipe
+
+    plan = load(recipe, Recipe)
+    with needs_extra("train"):
+        from train.run import run_recipe
+
+    with progress_bar() as bar:
+        task = bar.add_task(plan.name, total=plan.schedule.steps)
+
+        def show(step: int, loss: float) -> None:
+            bar.update(task, completed=step, description=f"{plan.name}, loss {loss:6.1f}")
+            if step == plan.schedule.steps:
+                bar.stop()  # exporting draws its own
+            if not sys.stderr.isatty() and step % plan.checkpoint_every == 0:
+                log.info("step %d of %d, loss %.1f", step, plan.schedule.steps, loss)
+
+        bundle = run_recipe(plan, show)
+    print(bundle.resolve())
+
+
+@app.command()
+def simulate(
+    folder: Annotated[Path, Argument(help="A new folder.")],
+    frames: Annotated[int, Option(min=1)] = 120,
+    seed: Annotated[int, Option(min=0)] = 0,
+) -> None:
+    """Write labelled synthetic scenes, in GCC's layout."""
+    from crowdgauge.simulator import dataset
+
+    with progress_bar() as bar:
+        written = sum(1 for _ in bar.track(dataset.simulate(folder, frames, seed), frames, description="simulating"))
+    print(f"{written} frames in {folder}")

@@ -1,0 +1,5 @@
+"""Commands for Prometheus, Alertmanager and Grafana."""
+
+from typer import Typer
+
+app = Typer()

@@ -1,0 +1,49 @@
+"""What several commands share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option
+
+from counting.errors import InputError
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+    from crowdgauge.config.site import Site
+
+Config = Annotated[Path, Argument(help="The site's YAML file.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Model = Annotated[str, Option(help="A shipped model, or a bundle folder.")]
+Runtime = Annotated[Literal["auto", "cpu", "tensorrt"], Option(help="What runs the model.")]
+Precision = Annotated[Literal["auto", "int8", "float"], Option(help="auto: the fastest that is right on this machine.")]
+InputPixels = Annotated[int, Option(help="The area to which pictures are scaled. More finds smaller heads.")]
+Username = Annotated[str | None, Option(help="The camera's user name. The password is read from CROWDGAUGE_PASSWORD.")]
+STANDARD_PIXELS = 1024 * 768
+PASSWORD_VARIABLE = "CROWDGAUGE_PASSWORD"
+
+
+def load_site(path: Path) -> "Site":
+    from crowdgauge.config.loading import load
+    from crowdgauge.config.site import Site
+
+    return load(path, Site)
+
+
+def progress_bar(stdout_above: bool = False) -> "Progress":
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    return Progress(*columns, console=console, transient=True, redirect_stdout=stdout_above, disable=not console.is_terminal)
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(f'{error.name} is not installed; in the crowdgauge folder, run: pip install ".[{extra}]"') from error

@@ -1,0 +1,149 @@
+"""One camera's settings."""
+
+import math
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, PlainValidator, PositiveInt, PrivateAttr, SecretStr, ValidationInfo, model_validator
+
+from counting.calibration import Calibration, calibrate
+from counting.polygons import area
+from counting.schema import Strict
+from counting.sizing import PIXEL_RANGE, STANDARD_PIXELS, input_size
+from counting.zones import WHOLE_PICTURE, Kind, Zone, ZoneGrid
+from crowdgauge.config.limits import Alerts
+from crowdgauge.config.values import FloorOutline, Metres, Name, PictureOutline, Relative, problem
+from ingest.address import Address, parse_address
+
+NOMINAL_STRIDE = 8
+FPS_RANGE = (0.05, 120)
+
+
+def _fps(value: object) -> object:
+    if value in ("auto", "all"):
+        return value
+    try:
+        if FPS_RANGE[0] <= (number := float(str(value))) <= FPS_RANGE[1]:
+            return number
+    except ValueError:
+        pass
+    raise ValueError(f'expected "auto", "all", or a number from {FPS_RANGE[0]} to {FPS_RANGE[1]}')
+
+
+class MarkedPoint(Strict):
+    image: tuple[Relative, Relative]
+    floor: tuple[Metres, Metres]
+
+
+class CalibrationConfig(Strict):
+    size: tuple[PositiveInt, PositiveInt]
+    height: Annotated[float, Field(gt=0, le=200)]
+    points: Annotated[tuple[MarkedPoint, ...], Field(min_length=4, max_length=20)]
+
+    @model_validator(mode="after")
+    def _solvable(self) -> Self:
+        self.solve()
+        return self
+
+    @lru_cache(8192)  # noqa: B019 - a reload solves only the cameras that changed
+    def solve(self) -> Calibration:
+        return calibrate(self.size, self.height, [p.image for p in self.points], [p.floor for p in self.points])
+
+
+class ZoneConfig(Strict):
+    polygon: PictureOutline | None = None
+    floor: FloorOutline | None = None
+    kind: Kind = "walkway"
+    alerts: Alerts = Alerts()
+
+    @model_validator(mode="after")
+    def _one_outline(self) -> Self:
+        if (self.polygon is None) == (self.floor is None):
+            raise ValueError('give either "polygon", in the picture, or "floor", in metres')
+        return self
+
+
+class CameraDefaults(Strict):
+    username: str | None = None
+    password: SecretStr = SecretStr("")
+    fps: Annotated[Literal["auto", "all"] | float, PlainValidator(_fps)] = "auto"
+    input_pixels: Annotated[int, Field(ge=PIXEL_RANGE[0], le=PIXEL_RANGE[1])] = STANDARD_PIXELS
+    decoder: Literal["auto", "cpu"] = "auto"
+    ignore: frozenset[Literal["dark", "blurred", "frozen", "moved"]] = frozenset()
+    masks: Annotated[tuple[PictureOutline, ...], Field(max_length=100)] = ()
+    kind: Kind = "walkway"
+    alerts: Alerts = Alerts()
+    calibration: CalibrationConfig | None = None
+    zones: Annotated[dict[Name, ZoneConfig], Field(max_length=100)] = {}
+
+
+class CameraConfig(CameraDefaults):
+    url: Annotated[SecretStr, Field(min_length=1)]
+    _address: Address = PrivateAttr()
+
+    @model_validator(mode="after")
+    def _usable(self, info: ValidationInfo) -> Self:
+        folder = (info.context or {}).get("folder", Path())
+        try:
+            url, password = self.url.get_secret_value(), self.password.get_secret_value()
+            self._address = parse_address(url, self.username, password, folder)
+        except ValueError as error:
+            raise problem(str(error), "url") from None
+        if WHOLE_PICTURE in self.zones:
+            raise problem('"all" is the whole picture; put its alerts on the camera', "zones", WHOLE_PICTURE)
+        for name, alerts in self.zone_alerts.items():
+            self._check_zone(name, alerts)
+        return self
+
+    def _check_zone(self, name: str, alerts: Alerts) -> None:
+        """A zone that can never read high would be an all-clear for ever."""
+        within = () if name == WHOLE_PICTURE else ("zones", name)
+        on_floor = self.shapes[name].on_floor
+        by_density = any(limit.measure == "density" for limit in alerts.by_level().values())
+        if (on_floor or by_density) and not self.calibration:
+            what, key = ("a floor zone", "floor") if on_floor else ("a density limit", "alerts")
+            raise problem(f'{what} needs the camera\'s "calibration"', *within, key)
+        cells, area_m2 = self.extents[name]
+        if cells < 0.5:
+            raise problem("none of it is in the picture" + (", outside the masks" if self.masks else ""), *within)
+        if (on_floor or by_density) and not area_m2:
+            raise problem("it lies too near the horizon for its area to be measured", *within)
+
+    @property
+    def address(self) -> Address:
+        return self._address
+
+    @cached_property
+    def shapes(self) -> dict[str, Zone]:
+        drawn = {name: Zone(z.floor or z.polygon or (), z.floor is not None, z.kind) for name, z in self.zones.items()}
+        return {WHOLE_PICTURE: Zone(kind=self.kind)} | drawn
+
+    @cached_property
+    def zone_alerts(self) -> dict[str, Alerts]:
+        return {WHOLE_PICTURE: self.alerts} | {name: zone.alerts for name, zone in self.zones.items()}
+
+    @cached_property
+    def extents(self) -> dict[str, tuple[float, float | None]]:
+        """Each zone's cells and measured area, for a picture like the one that was calibrated."""
+        if not (self.zones or self.masks or self.calibration):
+            return {WHOLE_PICTURE: (math.inf, None)}
+        source = self.calibration.size if self.calibration else (1920, 1080)
+        size = input_size(*source, self.input_pixels)
+        grid = self.grid(source, (size.height // NOMINAL_STRIDE, size.width // NOMINAL_STRIDE))
+        return {name: (grid.cells[name], grid.area_m2[name]) for name in self.shapes}
+
+    def grid(self, source_size: tuple[int, int], shape: tuple[int, int]) -> ZoneGrid:
+        """The zones over density maps of `shape`. A picture of another aspect ratio voids the calibration."""
+        calibration = self.calibration.solve() if self.calibration else None
+        return ZoneGrid(self.shapes, self.masks, calibration if calibration and calibration.suits(*source_size) else None, shape)
+
+    def doubts(self) -> list[str]:
+        """What is allowed, but probably not meant."""
+        doubts = []
+        if (config := self.calibration) and abs((implied := config.solve().implied_height_m) / config.height - 1) > 0.15:
+            doubts.append(f"the calibration points put it {implied:.1f} m up, not {config.height:g} m; measure both again")
+        for name, zone in self.zones.items():
+            if zone.floor and (share := (self.extents[name][1] or 0) / area(zone.floor)) < 0.9:
+                doubts.append(f'only {share:.0%} of zone "{name}" can be measured; the rest is out of view, masked or too far')
+        return doubts

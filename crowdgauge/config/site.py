@@ -1,0 +1,95 @@
+"""A site's config file."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, SecretStr, ValidationInfo, model_validator
+
+from counting.bundle import shipped_models
+from counting.runtime import Precision, RuntimeName
+from counting.schema import LocalPath, Strict, beside_file
+from crowdgauge.config.camera import CameraConfig, CameraDefaults
+from crowdgauge.config.document import Document
+from crowdgauge.config.loading import validate
+from crowdgauge.config.values import Endpoint, Listen, Name, problem, url_of
+
+MOST_CAMERAS = 10_000
+Token = Annotated[SecretStr, Field(min_length=16)]
+
+
+def _model(model: str, info: ValidationInfo) -> str:
+    return model if model in shipped_models() else str(beside_file(Path(model), info))
+
+
+class History(Strict):
+    readings: PositiveInt = 3600  # per camera
+    density_maps: NonNegativeInt = 0
+    alerts: PositiveInt = 100_000
+
+
+class Webhook(Strict):
+    url: Annotated[SecretStr, url_of("https", "http")]
+    token: SecretStr | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_url(cls, given: Any) -> Any:
+        return {"url": given} if isinstance(given, str) else given
+
+
+class Console(Strict):
+    url: Annotated[str, url_of("https", "http")] | None = None  # as people reach it, for links
+    viewer_token: Token | None = None
+    admin_token: Token | None = None
+
+
+class Site(Strict):
+    name: Name = "crowdgauge"
+    listen: Listen = Endpoint("127.0.0.1", 8470)
+    redis: Annotated[SecretStr, url_of("redis", "rediss", "unix")] | None = None
+    data_dir: Annotated[LocalPath, Field(validate_default=True)] = Path("crowdgauge-data")
+    model: Annotated[str, AfterValidator(_model)] = "fast"
+    runtime: RuntimeName = "auto"
+    precision: Precision = "auto"
+    timezone: ZoneInfo | None = None
+    history: History = History()
+    webhook: Webhook | None = None
+    console: Console = Console()
+    defaults: CameraDefaults = CameraDefaults()
+    cameras: Annotated[dict[Name, CameraConfig], Field(max_length=MOST_CAMERAS)]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_defaults(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or not isinstance(given.get("cameras"), dict):
+            return given
+        defaults = given["defaults"] if isinstance(given.get("defaults"), dict) else {}
+        return given | {"cameras": {name: with_defaults(camera, defaults) for name, camera in given["cameras"].items()}}
+
+    @model_validator(mode="after")
+    def _schedules_have_a_zone(self) -> Self:
+        alerts = (alerts for camera in self.cameras.values() for alerts in camera.zone_alerts.values())
+        if not self.timezone and any(limit.schedule for each in alerts for limit in each.by_level().values()):
+            raise problem('a limit has a schedule, so name the site\'s "timezone", such as Europe/London')
+        return self
+
+    @property
+    def console_url(self) -> str:
+        return (self.console.url or f"http://{self.listen}").rstrip("/")
+
+
+def with_defaults(camera: Any, defaults: dict[str, Any]) -> Any:
+    if isinstance(camera, str):
+        camera = {"url": camera}
+    if not isinstance(camera, dict):
+        return camera
+    # A camera that sets its own warning must not lose the default critical limit by it.
+    both = [key for key in ("alerts", "zones") if isinstance(camera.get(key), dict) and isinstance(defaults.get(key), dict)]
+    inherited = {key: value for key, value in defaults.items() if key in CameraDefaults.model_fields}
+    return inherited | camera | {key: defaults[key] | camera[key] for key in both}
+
+
+def site_from(settings: dict[str, Any]) -> Site:
+    """A site from the command line's arguments."""
+    return validate(Document(Path("arguments"), settings), Site)

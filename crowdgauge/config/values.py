@@ -1,0 +1,88 @@
+"""The small kinds of value in a config."""
+
+import re
+from typing import Annotated, NamedTuple
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
+from pydantic_core import PydanticCustomError
+
+from counting import polygons
+
+SECONDS_PER = {"ms": 0.001, "s": 1, "sec": 1, "": 1, "m": 60, "min": 60, "h": 3600}
+MOST_CORNERS = 200
+
+
+class Endpoint(NamedTuple):
+    host: str
+    port: int
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+def problem(message: str, *within: str | int) -> PydanticCustomError:
+    """An error about something inside the model that is being checked."""
+    return PydanticCustomError("config", "{message}", {"message": message, "within": within})
+
+
+def parse_endpoint(text: object) -> Endpoint:
+    if isinstance(text, Endpoint):
+        return text
+    match = re.fullmatch(r"(?:\[([\da-fA-F:]+)\]:|([\w.-]+):)?(\d{1,5})", str(text))
+    if not match or int(match[3]) > 65535:
+        raise ValueError("expected an address and port, such as 127.0.0.1:8470")
+    return Endpoint(match[1] or match[2] or "127.0.0.1", int(match[3]))
+
+
+def url_of(*schemes: str) -> AfterValidator:
+    def check(url: SecretStr | str) -> SecretStr | str:
+        text = url.get_secret_value() if isinstance(url, SecretStr) else url
+        try:
+            parts = urlsplit(text)
+            reachable = parts.scheme == "unix" or (parts.hostname and parts.port != 0)
+            if parts.scheme in schemes and reachable and not re.search(r"[\s#]", text) and "@" not in parts.path[:1] + parts.query:
+                return url
+        except ValueError:  # whose text may hold a part of the password
+            pass
+        raise ValueError(f"expected a URL that starts with {schemes[0]}://, with any symbols in its password percent-encoded")
+
+    return AfterValidator(check)
+
+
+def _seconds(text: object) -> float:
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([a-z]*)", str(text).strip())
+    if not match or match[2] not in SECONDS_PER:
+        raise ValueError("expected a duration, such as 30s, 2m or 1h")
+    return float(match[1]) * SECONDS_PER[match[2]]
+
+
+def _name(name: str) -> str:
+    if not name.strip() or len(name) > 100 or not name.isprintable():
+        raise ValueError("a name has 1 to 100 printable characters")
+    return name
+
+
+def _in_picture(coordinate: float) -> float:
+    if not 0 <= coordinate <= 1:
+        raise ValueError("picture coordinates run from 0 to 1: divide pixels by the width or the height")
+    return coordinate
+
+
+def _outline(corners: polygons.Polygon) -> polygons.Polygon:
+    if not 3 <= len(corners) <= MOST_CORNERS:
+        raise ValueError(f"an outline has 3 to {MOST_CORNERS} corners")
+    if polygons.crosses_itself(corners):
+        raise ValueError("the outline crosses itself: list its corners in order, around the edge")
+    if polygons.area(corners) < 1e-6:
+        raise ValueError("the outline encloses nothing")
+    return corners
+
+
+Name = Annotated[str, AfterValidator(_name)]
+Seconds = Annotated[float, BeforeValidator(_seconds), Field(le=86400)]
+Listen = Annotated[Endpoint, BeforeValidator(parse_endpoint)]
+Relative = Annotated[float, AfterValidator(_in_picture)]
+Metres = Annotated[float, Field(ge=-1e7, le=1e7)]
+PictureOutline = Annotated[tuple[tuple[Relative, Relative], ...], AfterValidator(_outline)]
+FloorOutline = Annotated[tuple[tuple[Metres, Metres], ...], AfterValidator(_outline)]

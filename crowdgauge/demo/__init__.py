@@ -1,0 +1,1 @@
+"""The whole system, with no camera."""

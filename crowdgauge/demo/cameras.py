@@ -1,0 +1,39 @@
+"""The simulated cameras as MJPEG streams on loopback, so that the demo takes the same path as real ones."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Iterator
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from crowdgauge.demo.station import LENSES, Station
+
+FRAME_INTERVAL_S = 0.5
+
+
+@contextlib.contextmanager
+def serve_cameras(station: Station) -> Iterator[str]:
+    """Yields the URL under which each camera has its name."""
+
+    class Camera(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            name = self.path.lstrip("/")
+            if name not in LENSES or not station.picture(name):
+                return
+            self.send_response(200)
+            self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
+            self.end_headers()
+            with contextlib.suppress(ConnectionError):
+                while jpeg := station.picture(name):
+                    self.wfile.write(b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%s\r\n" % (len(jpeg), jpeg))
+                    time.sleep(FRAME_INTERVAL_S - time.monotonic() % FRAME_INTERVAL_S)
+
+        def log_message(self, format: str, *args: object) -> None:
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Camera) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()

@@ -1,0 +1,79 @@
+"""Running the demo."""
+
+import contextlib
+import itertools
+import tempfile
+import time
+import webbrowser
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import yaml
+from rich.console import Console
+from rich.live import Live
+
+from counting.errors import InputError
+from crowdgauge.config.loading import load
+from crowdgauge.config.site import Site
+from crowdgauge.config.values import Endpoint
+from crowdgauge.console.server import bind, serving, stop_on_signals
+from crowdgauge.demo.cameras import serve_cameras
+from crowdgauge.demo.station import LENSES, Station, camera_settings
+from crowdgauge.monitor.service import Monitor
+from crowdgauge.monitor.table import site_table
+
+SIMULATED = "SIMULATED station: the pictures are drawn; the counting, the alerts and the metrics are real."
+PRINT_EVERY_S = 3  # when the output is not a terminal
+
+
+def run_demo(videos: Sequence[Path], listen: Endpoint | None, seconds: float, open_browser: bool) -> None:
+    stop = stop_on_signals()
+    try:
+        listener = bind(listen or Site.model_fields["listen"].default)
+    except InputError:
+        if listen:
+            raise
+        listener = bind(Endpoint("127.0.0.1", 0))
+    with contextlib.ExitStack() as stack:
+        station = None if videos else Station()
+        cameras = camera_settings(stack.enter_context(serve_cameras(station))) if station else _video_settings(videos)
+        name = "Simulated station" if station else "Your videos"
+        config = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="crowdgauge-"))) / "demo.yaml"
+        settings = {"name": name, "listen": str(Endpoint(*listener.getsockname()[:2])), "cameras": cameras}
+        config.write_text(yaml.safe_dump(settings, default_flow_style=None, sort_keys=False))
+
+        monitor = Monitor(load(config, Site), config)
+        truth = partial(_truth, station, monitor) if station else None
+        stack.enter_context(serving(monitor, listener, truth))
+        terminal = Console(markup=False, highlight=False)
+        terminal.print(SIMULATED if station else "Playing your videos as cameras, in a loop.", soft_wrap=True)
+        terminal.print(f"Console: {monitor.worker.site.console_url}   Ctrl-C stops the demo.")
+        if open_browser and terminal.is_terminal:
+            webbrowser.open(monitor.worker.site.console_url)
+        live = stack.enter_context(Live(console=terminal, auto_refresh=False)) if terminal.is_terminal else None
+        end = time.monotonic() + seconds
+        for second in itertools.count():
+            if stop.wait(1) or time.monotonic() > end:
+                return
+            monitor.tick()
+            table = site_table(monitor.worker.statuses(), truth() if truth else None)
+            if live:
+                live.update(table, refresh=True)
+            elif second % PRINT_EVERY_S == 0:
+                terminal.print(table)
+
+
+def _truth(station: Station, monitor: Monitor) -> dict[str, int]:
+    latest = {name: watch.latest for name, watch in monitor.worker.cameras.items() if name in LENSES}
+    return {name: station.heads_in_view(name, seen.frame.received) for name, seen in latest.items() if seen}
+
+
+def _video_settings(videos: Sequence[Path]) -> dict[str, object]:
+    cameras: dict[str, object] = {}
+    for number, video in enumerate(videos, start=1):
+        if not video.is_file():
+            raise InputError(f"{video}: no such file")
+        name = video.stem[:90] if video.stem[:90] not in cameras else f"{video.stem[:90]}-{number}"
+        cameras[name] = {"url": video.resolve().as_uri(), "fps": 2}
+    return cameras

@@ -1,0 +1,1 @@
+"""The running monitor: cameras, their alerts, and what is exported about them."""

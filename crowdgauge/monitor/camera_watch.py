@@ -1,0 +1,158 @@
+"""One camera over time: is it up, what do its zones read, and how often should it be counted?"""
+
+import math
+import threading
+import time
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+
+from counting.alerts import Level
+from counting.runtime import Density
+from counting.zones import WHOLE_PICTURE, ZoneGrid, ZoneReading
+from crowdgauge.config.site import Site
+from crowdgauge.monitor.inspection import Inspection
+from crowdgauge.monitor.status import STALE, CameraStatus
+from crowdgauge.monitor.zone_watch import ZoneWatch
+from crowdgauge.store.ledger import Ledger
+from ingest.cadence import Pace
+from ingest.errors import Fault
+from ingest.feed import Feed
+from ingest.health import EXPLANATIONS
+from ingest.slots import Frame
+
+QUIET, ATTENTIVE = Pace(2.0, on_average=False), Pace(0.5)
+ATTENTION_LASTS_S = 10
+ALERT_PRIORITY = 4  # under overload, a camera in alert keeps this many times the others' rate
+SLOWEST_UNDER_OVERLOAD_S = 4.0
+STALE_MARGIN_S = 6
+REPORT_BLIND_AFTER_S = 10
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Observation:
+    frame: Frame
+    density: Density  # with the masks applied
+    zones: dict[str, ZoneReading]
+
+
+class CameraWatch:
+    """Counting threads call `observe`, the worker's clock calls `tick`, and anyone may ask for `status`."""
+
+    def __init__(self, name: str, site: Site, ledger: Ledger, feed: Feed) -> None:
+        self.name, self.feed = name, feed
+        self.counted, self.dropped = 0, Counter[str](overload=0, unusable=0)
+        self.latest: Observation | None = None
+        self.throttled = False
+        self._ledger, self._lock = ledger, threading.RLock()
+        self._inspection = Inspection(name, site.data_dir)
+        self._unusable: tuple[str, str] | None = None
+        self._zones: dict[str, ZoneWatch] = {}
+        self._read_at = self._attentive_until = -math.inf
+        self._overload_s, self._up_at = 0.0, time.monotonic()
+        self.configure(site)
+
+    def configure(self, site: Site) -> None:
+        """Take up new settings. Zones that stay keep their hold timers."""
+        with self._lock:
+            self._site, self.config = site, site.cameras[self.name]
+            self._grid: tuple[object, ZoneGrid] | None = None
+            kept, self._zones = self._zones, {}
+            for zone, alerts in self.config.zone_alerts.items():
+                self._zones[zone] = kept.get(zone) or ZoneWatch(self.name, zone, alerts, self._ledger)
+                self._zones[zone].alerts = alerts
+            self._set_pace(time.monotonic())
+            if not self.latest:
+                self._step(None, time.monotonic())
+
+    def observe(self, frame: Frame, density: Density) -> Observation | None:
+        """The reading to publish, or None if this frame must not count."""
+        with self._lock:
+            if self.latest and frame.received < self.latest.frame.received:  # overtaken on another core
+                self.dropped["overload"] += 1
+                return None
+            if frame.received - self._read_at > self._stale_after_s:
+                self._step(None, frame.received)
+            grid = self._grid_for(frame, density)
+            self.latest = seen = Observation(frame, density * grid.unmasked, grid.read(density))
+            config = self.config
+            # With nothing drawn on the picture, a camera may point wherever it likes.
+            ignored = config.ignore | (set() if config.zones or config.masks or config.calibration else {Fault.MOVED})
+            if fault := self._inspection.fault(frame, seen.zones[WHOLE_PICTURE].people or 0, ignored):
+                self.reject(fault, EXPLANATIONS[fault])
+                return None
+            self._unusable = None
+            self.counted += 1
+            self._step(seen.zones, frame.received)
+            if any(zone.needs_attention for zone in self._zones.values()):
+                self._attentive_until = frame.received + ATTENTION_LASTS_S
+            self._set_pace(frame.received)
+            return seen
+
+    def reject(self, reason: str, detail: str) -> None:
+        with self._lock:
+            self._unusable = reason, detail
+            self.dropped["unusable"] += 1
+            self._step(None, time.monotonic())
+
+    def tick(self, now: float, overload_s: float) -> None:
+        """`overload_s` is the shortest interval that the machine can keep for every camera."""
+        with self._lock:
+            self._overload_s = overload_s
+            self._set_pace(now)
+            reported = self._ledger.standing((self.name, None)).level == "unknown"
+            if blind := self._blind(now):
+                self._step(None, now)
+                if not reported and now - self._up_at >= REPORT_BLIND_AFTER_S:
+                    self._ledger.record((self.name, None), "unknown", reason=blind[1])
+            else:
+                self._up_at = now
+                if reported:
+                    self._ledger.record((self.name, None), "ok")
+
+    def confirm_view(self) -> None:
+        with self._lock:
+            self._inspection.confirm_view()
+
+    def status(self, now: float) -> CameraStatus:
+        with self._lock:
+            reason, detail = self._blind(now) or (None, None)
+            zones = {name: zone.status(fresh=reason is None) for name, zone in self._zones.items()}
+            size, facts = self.latest and self.latest.frame.source_size, self.feed.facts
+            if not reason and size and (calibration := self.config.calibration) and not calibration.solve().suits(*size):
+                detail = "the picture is {}x{}, but was calibrated at {}x{}; calibrate it again".format(*size, *calibration.size)
+            codec, decoder = (facts.codec, facts.decoder) if facts else (None, None)
+            return CameraStatus(self.name, reason, detail, zones, self._site.console_url, size, codec, decoder)
+
+    def _blind(self, now: float) -> tuple[str, str] | None:
+        if problem := self.feed.problem:
+            return problem.fault, str(problem)
+        if self._unusable:
+            return self._unusable
+        if now - self._read_at > self._stale_after_s:
+            return STALE, "no fresh picture has been counted"
+        return None
+
+    def _step(self, readings: dict[str, ZoneReading] | None, now: float) -> None:
+        self._read_at = now if readings else -math.inf
+        local = datetime.now(self._site.timezone)
+        for name, zone in self._zones.items():
+            zone.observe(readings[name] if readings else None, now, local)
+
+    def _grid_for(self, frame: Frame, density: Density) -> ZoneGrid:
+        key = frame.source_size, density.shape
+        if self._grid is None or self._grid[0] != key:
+            self._grid = key, self.config.grid(frame.source_size, density.shape)
+        return self._grid[1]
+
+    def _set_pace(self, now: float) -> None:
+        fps, attentive = self.config.fps, now < self._attentive_until
+        if fps == "auto":
+            asked = ATTENTIVE if attentive else QUIET
+        else:
+            asked = Pace(0 if fps == "all" else 1 / fps)
+        in_alert = any(zone.level > Level.ok for zone in self._zones.values())
+        affordable_s = min(self._overload_s / (ALERT_PRIORITY if in_alert else 1), SLOWEST_UNDER_OVERLOAD_S)
+        self.throttled = affordable_s > asked.interval_s
+        self.feed.pace = Pace(affordable_s) if self.throttled else asked
+        self._stale_after_s = 2 * max(self.feed.pace.interval_s, QUIET.interval_s) + STALE_MARGIN_S

@@ -1,0 +1,63 @@
+"""All the checks of one camera's picture, and the view that they remember across restarts."""
+
+import io
+import logging
+import zipfile
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+
+from counting.bundle import checksum
+from counting.files import write_atomically
+from ingest.aim import Aim
+from ingest.errors import Fault
+from ingest.health import Stillness, picture_fault, thumbnail
+from ingest.slots import Frame
+
+log = logging.getLogger(__name__)
+
+FORMAT = 1
+FIRST_SAVE_S, SAVE_EVERY_S = 20, 600
+
+
+class Inspection:
+    def __init__(self, camera: str, data_dir: Path) -> None:
+        self._path = data_dir / "views" / f"{checksum(camera.encode())[:24]}.npz"
+        self._stillness, self._aim = Stillness(), self._recall()
+        self._save_at: float | None = None
+
+    def fault(self, frame: Frame, people: float, ignored: Collection[str]) -> Fault | None:
+        grey, now = thumbnail(frame.rgb), frame.received
+        if (fault := picture_fault(grey)) and fault not in ignored:
+            return fault
+        if Fault.FROZEN not in ignored and self._stillness.frozen(grey, people, frame.keyframes, now):
+            return Fault.FROZEN
+        if Fault.MOVED in ignored:
+            return None
+        had_moved = self._aim.moved
+        self._aim.see(grey, people, now)
+        self._save_at = self._save_at or now + FIRST_SAVE_S
+        if self._aim.moved != had_moved or now >= self._save_at:
+            self._save_at = now + SAVE_EVERY_S
+            self._remember()
+        return Fault.MOVED if self._aim.moved else None
+
+    def confirm_view(self) -> None:
+        self._aim, self._save_at = Aim(), None
+        self._path.unlink(missing_ok=True)
+
+    def _remember(self) -> None:
+        file = io.BytesIO()
+        np.savez(file, v=FORMAT, scene=np.asarray(self._aim.scene), moved=self._aim.moved)
+        try:
+            write_atomically(self._path, file.getvalue())
+        except OSError as error:
+            log.warning("cannot save a camera's view: %s", error)
+
+    def _recall(self) -> Aim:
+        try:
+            with np.load(self._path) as stored:
+                return Aim(stored["scene"], bool(stored["moved"]))
+        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+            return Aim()

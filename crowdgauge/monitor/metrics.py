@@ -1,0 +1,114 @@
+"""Prometheus metrics, built afresh for each scrape so that nothing stale is repeated."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from prometheus_client import CollectorRegistry, ProcessCollector
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+
+from counting.alerts import Level
+from counting.zones import WHOLE_PICTURE
+from crowdgauge.monitor.status import CameraStatus
+from crowdgauge.store.ledger import DRILL_PLACE
+
+if TYPE_CHECKING:
+    from crowdgauge.monitor.service import Monitor
+
+CAMERA, ZONE, LIMIT = ("camera",), ("camera", "zone"), ("camera", "zone", "level", "measure")
+METRICS = {
+    "camera_up": (CAMERA, "1 while readings are fresh and the picture is usable."),
+    "camera_unknown": ((*CAMERA, "reason"), "1, with the reason, while a camera is not up."),
+    "camera_people": (CAMERA, "People in the whole picture, outside its masks."),
+    "camera_info": ((*CAMERA, "codec", "decoder"), "What a camera sends, and what decodes it."),
+    "camera_throttled": (CAMERA, "1 while overload holds a camera below its rate."),
+    "zone_measured": (ZONE, "1 while every value that the zone's limits need is fresh."),
+    "zone_alert_level": (ZONE, "0 ok, 1 warning, 2 critical. It stands while the camera is blind."),
+    "zone_people": (ZONE, "People in the zone."),
+    "zone_people_per_square_meter": (ZONE, "Mean density."),
+    "zone_peak_people_per_square_meter": (ZONE, "Density of the most crowded 4 square metres."),
+    "zone_service_level": (ZONE, "Fruin's grade: 1 is A, 6 is F."),
+    "zone_trend_people_per_second": (ZONE, "How fast the count is changing."),
+    "zone_time_to_critical_seconds": (ZONE, "Estimated; present only while the zone is clearly rising."),
+    "zone_limit": (LIMIT, "The limit in force now."),
+    "zone_limited_value": (LIMIT, "The value that is compared with that limit."),
+    "frames_counted_total": (CAMERA, "Frames that gave a reading."),
+    "frames_dropped_total": ((*CAMERA, "reason"), "Frames that were due but gave none."),
+    "model_info": (("model", "version", "runtime", "precision"), "The model that is serving."),
+    "shards": (("shard",), "How many workers the site has, as told to this one."),
+    "overload_interval_seconds": ((), "The shortest interval that every camera can be given; 0 when not overloaded."),
+    "redis_up": ((), "1 while Redis takes writes."),
+    "readings_dropped_total": ((), "Readings and maps that never reached Redis."),
+    "events_pending": (("sink",), "Alert events that wait for delivery."),
+    "events_dropped_total": (("sink",), "Alert events that were given up on."),
+    "config_valid": ((), "0 while the config file has an error and the last good one keeps running."),
+    "drill": ((), "1 during a test of the alert path."),
+}
+
+Sample = tuple[str, tuple[str, ...], float | None]
+
+
+def build_registry(monitor: "Monitor") -> CollectorRegistry:
+    registry = CollectorRegistry()
+    registry.register(_Collector(monitor))
+    registry.register(monitor.worker.frame_age)
+    ProcessCollector(registry=registry)
+    return registry
+
+
+class _Collector:
+    def __init__(self, monitor: "Monitor") -> None:
+        self._monitor = monitor
+
+    def collect(self) -> Iterator[Metric]:
+        families = {
+            name: (CounterMetricFamily if name.endswith("_total") else GaugeMetricFamily)(f"crowdgauge_{name}", text, labels=labels)
+            for name, (labels, text) in METRICS.items()
+        }
+        cameras = (sample for status in self._monitor.worker.statuses() for sample in _camera_samples(status))
+        for name, labels, value in (*cameras, *_worker_samples(self._monitor)):
+            if value is not None:
+                families[name].add_metric(labels, value)
+        return (family for family in families.values() if family.samples)
+
+
+def _camera_samples(status: CameraStatus) -> Iterator[Sample]:
+    camera = (status.camera,)
+    yield "camera_up", camera, status.reason is None
+    yield "camera_people", camera, status.zones[WHOLE_PICTURE].people
+    if status.reason:
+        yield "camera_unknown", (*camera, status.reason), 1
+    if status.codec and status.decoder:
+        yield "camera_info", (*camera, status.codec, status.decoder), 1
+    for name, zone in status.zones.items():
+        place = (*camera, name)
+        yield "zone_measured", place, zone.measured
+        yield "zone_alert_level", place, Level[zone.level]
+        yield "zone_people", place, zone.people
+        yield "zone_people_per_square_meter", place, zone.density
+        yield "zone_peak_people_per_square_meter", place, zone.peak_density
+        yield "zone_service_level", place, " ABCDEF".index(zone.grade) if zone.grade else None
+        yield "zone_trend_people_per_second", place, zone.people_per_minute and zone.people_per_minute / 60
+        yield "zone_time_to_critical_seconds", place, zone.seconds_to_critical
+        for limit in zone.limits:
+            yield "zone_limit", (*place, limit.level, limit.measure), limit.limit
+            yield "zone_limited_value", (*place, limit.level, limit.measure), limit.value
+
+
+def _worker_samples(monitor: "Monitor") -> Iterator[Sample]:
+    worker, ledger = monitor.worker, monitor.ledger
+    for name, watch in worker.cameras.items():
+        yield "frames_counted_total", (name,), watch.counted
+        yield "camera_throttled", (name,), watch.throttled
+        for reason, frames in (*watch.dropped.items(), *watch.feed.dropped.items()):
+            yield "frames_dropped_total", (name, reason), frames
+    bundle, runtime = worker.counter.bundle, worker.counter.runtime
+    yield "model_info", (bundle.name, bundle.version, runtime.name, runtime.precision), 1
+    yield "shards", (str(worker.shard.index),), worker.shard.of
+    yield "overload_interval_seconds", (), worker.overload_s
+    yield "redis_up", (), bool(monitor.publisher.up)
+    yield "readings_dropped_total", (), monitor.outbox.dropped
+    for sink in ledger.news:
+        yield "events_pending", (sink,), len(ledger.pending(sink))
+        yield "events_dropped_total", (sink,), ledger.dropped[sink]
+    yield "config_valid", (), monitor.config_error is None
+    yield "drill", (), worker.shard.index == 0 and ledger.standing(DRILL_PLACE).level != "ok"

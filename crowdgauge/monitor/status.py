@@ -1,0 +1,54 @@
+"""A camera at one instant, as metrics, the console and `status` all see it."""
+
+from dataclasses import dataclass, field
+
+from pydantic import TypeAdapter
+
+from counting.alerts import Level, Measure
+
+STALE, UNWATCHED, COUNTER_FAILED = "stale", "unwatched", "counter_failed"  # reasons, beside those of ingest
+
+
+@dataclass(frozen=True, slots=True)
+class LimitStatus:
+    level: str
+    measure: Measure
+    limit: float
+    value: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class ZoneStatus:
+    level: str
+    alert_id: str | None = None
+    since: float | None = None  # Unix seconds of the last change of level
+    measured: bool = False  # every value that its limits need is fresh
+    limits: list[LimitStatus] = field(default_factory=list)
+    people: float | None = None
+    density: float | None = None
+    peak_density: float | None = None
+    grade: str | None = None
+    people_per_minute: float | None = None
+    seconds_to_critical: float | None = None
+
+    @property
+    def severity(self) -> tuple[int, bool, float, float]:
+        """Sorts the worst last: alerts, then what is unknown, then what is nearest a limit."""
+        load = max(((limit.value or 0) / limit.limit for limit in self.limits), default=0)
+        return Level[self.level], not self.measured, load, self.people or 0
+
+
+@dataclass(frozen=True, slots=True)
+class CameraStatus:
+    camera: str
+    reason: str | None  # why it is unknown; None while it is up
+    detail: str | None
+    zones: dict[str, ZoneStatus]
+    console_url: str | None = None  # of the worker that watches it
+    size: tuple[int, int] | None = None
+    codec: str | None = None
+    decoder: str | None = None
+    v: int = 1
+
+
+CAMERA_STATUS = TypeAdapter(CameraStatus)

@@ -1,0 +1,79 @@
+"""One zone over time: its alert and its trend."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from counting.alerts import AlertState, Level, Limit, step
+from counting.trend import Trend, follow
+from counting.zones import ZoneReading
+from crowdgauge.config.limits import Alerts
+from crowdgauge.monitor.status import LimitStatus, ZoneStatus
+from crowdgauge.store.ledger import Ledger
+
+NEAR_LIMIT = 0.75
+SOON_S = 90
+
+
+class ZoneWatch:
+    def __init__(self, camera: str, zone: str, alerts: Alerts, ledger: Ledger) -> None:
+        self.alerts = alerts
+        self._place, self._ledger = (camera, zone), ledger
+        self._state = AlertState()
+        self._reading: ZoneReading | None = None
+        self._limits: dict[Level, Limit] = {}
+        self._trends: dict[str, Trend | None] = {"people": None, "density": None}
+
+    @property
+    def level(self) -> Level:
+        """The ledger's, since a restart or another worker may have set it."""
+        return Level[self._ledger.standing(self._place).level]
+
+    def observe(self, reading: ZoneReading | None, now: float, local: datetime) -> None:
+        """None says that the camera is blind."""
+        self._reading, self._limits = reading, self.alerts.at(local)
+        values = {"people": reading and reading.people, "density": reading and reading.peak_per_m2}
+        self._trends = {measure: follow(self._trends[measure], value, now) for measure, value in values.items()}
+        before = self.level
+        self._state = step(replace(self._state, level=before), reading, self._limits, now)
+        if (level := self._state.level) == before:
+            return
+        if limit := self._limits.get(max(level, before)):  # the one that was crossed, in either direction
+            self._ledger.record(self._place, level.name, limit.measured(reading), limit.value, limit.measure)
+        else:
+            self._ledger.record(self._place, level.name, reason="its limit was removed from the config")
+
+    @property
+    def needs_attention(self) -> bool:
+        """In alert, near a limit, or rising toward one."""
+        return self.level > Level.ok or any(
+            (limit.measured(self._reading) or 0) >= NEAR_LIMIT * limit.value
+            or ((seconds := self._seconds_to(limit)) is not None and seconds < SOON_S)
+            for limit in self._limits.values()
+        )
+
+    def status(self, fresh: bool) -> ZoneStatus:
+        standing, reading = self._ledger.standing(self._place), self._reading if fresh else None
+        limits = [
+            LimitStatus(level.name, limit.measure, limit.value, limit.measured(reading)) for level, limit in self._limits.items()
+        ]
+        if reading is None or reading.people is None:
+            return ZoneStatus(standing.level, standing.id, standing.time, limits=limits)
+        slope = trend.per_second if (trend := self._trends["people"]) else None
+        critical = self._limits.get(Level.critical)
+        return ZoneStatus(
+            standing.level,
+            standing.id,
+            standing.time,
+            all(limit.value is not None for limit in limits),
+            limits,
+            reading.people,
+            reading.per_m2,
+            reading.peak_per_m2,
+            reading.grade,
+            None if slope is None else 60 * slope,
+            self._seconds_to(critical) if critical else None,
+        )
+
+    def _seconds_to(self, limit: Limit) -> float | None:
+        trend = self._trends[limit.measure]
+        return trend.seconds_to(limit.value) if trend else None

@@ -1,0 +1,1 @@
+"""Finding out whether a camera, or this machine, will do."""

@@ -1,0 +1,73 @@
+"""Checks of this machine. Each does the real thing."""
+
+import platform
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from importlib.metadata import version
+from pathlib import Path
+
+from counting.cores import usable_cores
+from counting.counter import Counter
+from counting.cpu import cpu_name
+from counting.errors import InputError
+from counting.probe import probe_frame
+from counting.sizing import Size
+from crowdgauge.config.loading import load
+from crowdgauge.config.site import Site, site_from
+from crowdgauge.store.connection import Connection, visit
+from ingest.decoder import gpu_can_decode
+
+LEAST_FREE_BYTES = 2**30
+
+
+def examine(config: Path | None) -> Iterator[tuple[str, bool, str]]:
+    """A subject, whether it passed, and what was found."""
+    site = load(config, Site) if config else site_from({"cameras": {}})
+    checks: dict[str, Callable[[Site], str]] = {
+        "software": lambda _: f"crowdgauge {version('crowdgauge')} on Python {platform.python_version()}",
+        "processor": lambda _: f"{cpu_name()}, {usable_cores()} usable cores",
+        "decoder": lambda _: "on the GPU" if gpu_can_decode() else "on the CPU",
+        "counter": _counter,
+        "redis": _redis,
+        "disk": _disk,
+    }
+    for subject, check in checks.items():
+        try:
+            yield subject, True, check(site)
+        except (InputError, OSError) as error:
+            yield subject, False, str(error)
+
+
+def _counter(site: Site) -> str:
+    counter, frame = Counter(site.model, site.runtime, precision=site.precision, threads=1), probe_frame(Size(1024, 768))
+    counter.count(frame)
+    start = time.perf_counter()
+    people = counter.count(frame).people
+    took_ms, runtime = 1000 * (time.perf_counter() - start), counter.runtime
+    return f"{counter.bundle.name} on {runtime.name} in {runtime.precision}: {people:.0f} people in the built-in frame, {took_ms:.0f} ms"
+
+
+def _redis(site: Site) -> str:
+    if site.redis:
+        with visit(site) as redis:
+            about = redis.info()
+        if not about.get("aof_enabled"):
+            raise InputError("it keeps no append-only file, so a restart loses its history; set appendonly yes")
+        return f"version {about['redis_version']} answers"
+    with tempfile.TemporaryDirectory() as folder:
+        connection = Connection(site.model_copy(update={"data_dir": Path(folder)}))
+        try:
+            connection.revive()
+        finally:
+            connection.close()
+    return "the embedded server starts"
+
+
+def _disk(site: Site) -> str:
+    folder = next(folder for folder in (site.data_dir, *site.data_dir.parents) if folder.exists())
+    tempfile.TemporaryFile(dir=folder).close()
+    if (free := shutil.disk_usage(folder).free) < LEAST_FREE_BYTES:
+        raise InputError(f"only {free / 2**20:.0f} MB are free in {folder}")
+    return f"{free / 2**30:.0f} GB free in {folder}"

@@ -1,0 +1,1 @@
+"""A station concourse, its crowd and its cameras, with every head position known."""

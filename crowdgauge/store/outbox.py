@@ -1,0 +1,62 @@
+"""Readings on their way to Redis. Counting puts them here and never waits."""
+
+import io
+import json
+import threading
+from collections import deque
+from collections.abc import Mapping
+
+import numpy as np
+
+from counting.runtime import Density
+from counting.zones import WHOLE_PICTURE, ZoneReading
+
+MOST_READINGS = 50_000
+MOST_MAPS = 1000
+
+
+class Outbox:
+    def __init__(self, news: threading.Event, keep_every_map: bool) -> None:
+        self.dropped = 0
+        self._news, self._lock = news, threading.Lock()
+        self._readings: deque[tuple[str, str]] = deque(maxlen=MOST_READINGS)
+        self._newest_maps: dict[str, tuple[float, Density]] = {}
+        self._all_maps: deque[tuple[str, float, Density]] = deque(maxlen=MOST_MAPS if keep_every_map else 0)
+
+    def put(self, camera: str, time: float, model: str, zones: Mapping[str, ZoneReading], density: Density) -> None:
+        time = round(time, 3)
+        fields = {
+            name: {"people": _short(z.people), "density": _short(z.per_m2), "peak_density": _short(z.peak_per_m2), "grade": z.grade}
+            for name, z in zones.items()
+        }
+        people = fields[WHOLE_PICTURE]["people"]
+        reading = json.dumps({"v": 1, "camera": camera, "time": time, "model": model, "people": people, "zones": fields})
+        with self._lock:
+            self.dropped += len(self._readings) == MOST_READINGS
+            self.dropped += len(self._all_maps) == MOST_MAPS
+            self._readings.append((camera, reading))
+            self._newest_maps[camera] = time, density
+            self._all_maps.append((camera, time, density))
+        self._news.set()
+
+    def take_readings(self, most: int) -> list[tuple[str, str]]:
+        with self._lock:
+            return [self._readings.popleft() for _ in range(min(most, len(self._readings)))]
+
+    def take_maps(self) -> tuple[dict[str, tuple[float, Density]], list[tuple[str, float, Density]]]:
+        """Each camera's newest, and all that the config asks to keep."""
+        with self._lock:
+            taken = self._newest_maps, list(self._all_maps)
+            self._newest_maps = {}
+            self._all_maps.clear()
+        return taken
+
+
+def npy(density: Density) -> bytes:
+    file = io.BytesIO()
+    np.save(file, density)
+    return file.getvalue()
+
+
+def _short(value: float | None) -> float | None:
+    return None if value is None else round(value, 3)

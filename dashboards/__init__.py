@@ -1,0 +1,1 @@
+"""Grafana dashboards, and Prometheus, Grafana and Alertmanager rules, as code."""

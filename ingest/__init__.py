@@ -1,0 +1,1 @@
+"""Camera address -> fresh frames."""

@@ -1,0 +1,125 @@
+"""Decoding only the packets that a wanted picture depends on, and never handing out a damaged one."""
+
+import logging
+from functools import cache
+from typing import cast
+
+import av
+from av.codec.hwaccel import HWAccel
+from av.video import VideoCodecContext, VideoStream
+
+from ingest.connection import MOST_PIXELS
+from ingest.h264 import Continuity
+
+log = logging.getLogger(__name__)
+
+MOST_HELD_BYTES = 8 * 2**20
+GPU_CODECS = ("h264", "hevc")
+
+Packet = av.Packet[VideoStream]
+
+
+class Decoder:
+    """`add` every packet; call `advance` or `picture` only when one is needed."""
+
+    def __init__(self, stream: VideoStream, gpu: bool = False) -> None:
+        self.codec: str = stream.codec_context.codec.canonical_name
+        self._stream_context = stream.codec_context
+        self._context = self._open(gpu and self.codec in GPU_CODECS and gpu_can_decode())
+        self._continuity = Continuity(stream.codec_context.extradata or b"") if self.codec == "h264" else None
+        self._held: list[Packet] = []
+        self._held_bytes = 0
+        self._skipped = False  # packets were left out, so the context's state is of no use
+        self._keyframes_stand_alone = True
+        self.intact = False  # every packet since the last keyframe is here, and sound
+        self.damaged = 0
+
+    @property
+    def device(self) -> str:
+        return "cuda" if self._context.is_hwaccel else "cpu"
+
+    def add(self, packet: Packet) -> None:
+        if packet.is_keyframe:
+            if self._keyframes_stand_alone or not self.intact:
+                self._skipped |= bool(self._held) or not self.intact
+                self._forget()
+            self.intact = True
+        if self.intact:
+            self._held.append(packet)
+            self._held_bytes += packet.size
+            if self._held_bytes > MOST_HELD_BYTES or (packet.is_keyframe and not self._keyframes_stand_alone):
+                self.advance()
+
+    def abandon(self) -> None:
+        """Give up on everything before the next keyframe."""
+        self.intact = False
+        self._forget()
+
+    def advance(self) -> None:
+        """Decode what is held, except for pictures that nothing refers to."""
+        self._decode(show_last=False)
+
+    def picture(self) -> av.VideoFrame | None:
+        """The newest whole picture. A stream with B-frames gives one from a few packets back, or none yet."""
+        held = self._held
+        fresh_start = self._keyframes_stand_alone and len(held) == 1 and held[0].is_keyframe
+        if (frame := self._decode(show_last=True)) or not (fresh_start and self.intact):
+            return frame
+        # The decoder keeps the keyframe back for reordering. Force it out, and hold it for any sample that follows.
+        frame = self._run(None)
+        self._held, self._held_bytes, self._skipped = held, held[0].size, True
+        if frame is None and self.intact:  # intra refresh: a picture builds up over many packets, so none may be left out
+            self._keyframes_stand_alone = False
+        return frame
+
+    def _decode(self, show_last: bool) -> av.VideoFrame | None:
+        held, frame = self._held, None
+        self._forget()
+        if held and self._skipped:
+            self._context.flush_buffers()
+            self._skipped = False
+        for packet in held:
+            self._context.skip_frame = "DEFAULT" if show_last and packet is held[-1] else "NONREF"
+            frame = self._run(packet) or frame
+            if not self.intact:
+                return None
+        return frame
+
+    def _run(self, packet: Packet | None) -> av.VideoFrame | None:
+        try:
+            if packet is None or self._is_sound(packet):
+                frames = self._context.decode(packet)
+                if not any(frame.is_corrupt for frame in frames):
+                    return frames[-1] if frames else None
+        except av.FFmpegError as error:
+            if self._context.is_hwaccel and packet is not None and packet.is_keyframe:
+                log.warning("decoding on the CPU: the GPU cannot decode this stream (%s)", error.strerror)
+                self._context = self._open(gpu=False)
+        self.damaged += 1
+        self.abandon()
+        return None
+
+    def _is_sound(self, packet: Packet) -> bool:
+        continuity = self._continuity
+        return not packet.is_corrupt and (not continuity or continuity.follows(bytes(packet), packet.is_keyframe))
+
+    def _forget(self) -> None:
+        self._held, self._held_bytes = [], 0
+
+    def _open(self, gpu: bool) -> VideoCodecContext:
+        context = self._stream_context
+        if gpu:
+            context = cast(VideoCodecContext, av.CodecContext.create(self.codec, "r", hwaccel=HWAccel("cuda")))
+            context.extradata = self._stream_context.extradata
+        context.thread_count = 1  # cameras are the unit of parallel work
+        context.options = {"err_detect": "explode", "max_pixels": str(MOST_PIXELS)}
+        return context
+
+
+@cache
+def gpu_can_decode() -> bool:
+    try:
+        av.CodecContext.create("h264", "r", hwaccel=HWAccel("cuda", allow_software_fallback=False))
+    except (av.FFmpegError, RuntimeError):
+        return False
+    return True

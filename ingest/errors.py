@@ -1,0 +1,27 @@
+"""Why a camera gives no picture."""
+
+from enum import StrEnum
+
+
+class Fault(StrEnum):
+    CONNECTING = "connecting"
+    OFFLINE = "offline"
+    LOGIN = "login_refused"
+    NOT_FOUND = "not_found"
+    BUSY = "busy"
+    STALLED = "stalled"
+    UNREADABLE = "unreadable"
+    NO_KEYFRAME = "no_keyframe"
+    DARK = "dark"
+    COVERED = "covered"
+    BLURRED = "blurred"
+    FROZEN = "frozen"
+    MOVED = "moved"
+
+
+class SourceError(Exception):
+    """A camera or file cannot be read. The message never holds a secret, and neither does a chained error."""
+
+    def __init__(self, fault: Fault, message: str) -> None:
+        super().__init__(message)
+        self.fault = fault

@@ -1,0 +1,149 @@
+"""A camera's thread: connect, sample, and try again when that fails."""
+
+import logging
+import random
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from av.video import VideoFrame, VideoStream
+
+from ingest.address import Address
+from ingest.cadence import Cadence, Need, Pace
+from ingest.connection import connect, packets
+from ingest.decoder import Decoder, Packet
+from ingest.errors import Fault, SourceError
+from ingest.scaler import Scaler, SizeFor, upright_size
+from ingest.slots import Frame
+from ingest.timing import Steps, backlog_after
+
+log = logging.getLogger(__name__)
+
+FIRST_RETRY_S, LAST_RETRY_S = 0.5, 8.0
+LOGIN_RETRIES_S = (60, 600, 1800)  # cameras lock an account after about five bad logins in half an hour
+HEALTHY_AFTER_S = 10
+MOST_BACKLOG_S = 1.5
+SELF_PACED_FORMATS = {"rtsp", "mpjpeg", "mjpeg", "jpeg_pipe"}
+CATCH_UP = 0.98  # segmented live streams play slightly fast, or a camera's quick clock would build a delay
+
+
+@dataclass(frozen=True, slots=True)
+class StreamFacts:
+    codec: str
+    decoder: str
+
+
+class Feed:
+    """`deliver` is called on the feed's own thread. Any thread may set `pace`, and read the other attributes."""
+
+    def __init__(
+        self, name: str, address: Address, pace: Pace, size_for: SizeFor, deliver: Callable[[Frame], None], gpu: bool
+    ) -> None:
+        self.pace = pace
+        self.problem: SourceError | None = SourceError(Fault.CONNECTING, "connecting")
+        self.facts: StreamFacts | None = None
+        self.dropped = Counter[str](damaged=0, behind=0)
+        self._name, self._address, self._deliver, self._gpu = name, address, deliver, gpu
+        self._scaler = Scaler(size_for)
+        self._keyframes = 0
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=self._run, name=f"feed {name}", daemon=True)
+
+    def start(self) -> None:
+        if self._thread.ident is None:
+            self._thread.start()
+
+    def stop(self) -> None:
+        self._stop.set()
+
+    def join(self, timeout_s: float) -> None:
+        self._thread.join(timeout_s)
+
+    def _run(self) -> None:
+        failures = refusals = 0
+        while not self._stop.is_set():
+            started = time.monotonic()
+            problem = self.attempt()
+            if self.problem is None:
+                refusals = 0
+                failures *= time.monotonic() - started < HEALTHY_AFTER_S
+            if problem:
+                if not self.problem or str(problem) != str(self.problem):
+                    log.warning("%s (%s): %s", self._name, self._address, problem)
+                self.problem = problem
+                self._stop.wait(retry_delay_s(problem.fault, refusals if problem.fault is Fault.LOGIN else failures))
+                failures, refusals = failures + 1, refusals + (problem.fault is Fault.LOGIN)
+
+    def attempt(self) -> SourceError | None:
+        """Read until the source fails or we are stopped. A file that has played through is no failure."""
+        try:
+            with connect(self._address) as stream:
+                self._read(stream)
+        except SourceError as error:
+            return SourceError(error.fault, str(error))  # without the traceback, which keeps buffers alive
+        except Exception as error:  # one camera's surprise must not end its thread; the text may hold the URL
+            return SourceError(Fault.UNREADABLE, f"cannot read the video ({type(error).__name__})")
+        if self._stop.is_set() or (self._address.scheme == "file" and self.problem is None):
+            return None
+        if self._address.scheme == "file":
+            return SourceError(Fault.UNREADABLE, "it holds no whole picture")
+        return SourceError(Fault.OFFLINE, "the camera closed the connection")
+
+    def _read(self, stream: VideoStream) -> None:
+        decoder, cadence = Decoder(stream, self._gpu), Cadence()
+        if self.problem:
+            self.problem = SourceError(Fault.NO_KEYFRAME, "connected; waiting for a whole picture")
+        for packet, arrived, backlog_s in self._arrivals(stream):
+            self._keyframes += packet.is_keyframe
+            if backlog_s > MOST_BACKLOG_S and decoder.intact:
+                self.dropped["behind"] += 1
+                decoder.abandon()
+            if picture := sample(packet, arrived, self.pace, cadence, decoder):
+                self.facts, size = StreamFacts(decoder.codec, decoder.device), upright_size(picture)
+                if self.problem:
+                    log.info("%s: %s %dx%d, decoded on the %s", self._name, decoder.codec, *size, decoder.device)
+                    self.problem = None
+                self._deliver(Frame(self._scaler.rgb(picture), size, arrived, self._keyframes))
+            if decoder.damaged:
+                self.dropped["damaged"] += decoder.damaged
+                decoder.damaged = 0
+
+    def _arrivals(self, stream: VideoStream) -> Iterator[tuple[Packet, float, float]]:
+        """Each packet, when it arrived, and for how long it has waited since."""
+        self_paced = stream.container.format.name in SELF_PACED_FORMATS and self._address.scheme != "file"
+        speed = 1 if self._address.scheme == "file" else CATCH_UP
+        steps, backlog_s, busy_s = Steps(stream.time_base), 0.0, 0.0
+        due = idle_from = time.monotonic()
+        for packet in packets(stream):
+            step_s = steps.to(packet)
+            if not self_paced:
+                due = max(due + step_s * speed, time.monotonic() - MOST_BACKLOG_S)
+                self._stop.wait(due - time.monotonic())
+            if self._stop.is_set():
+                return
+            now = time.monotonic()
+            backlog_s = backlog_after(backlog_s, busy_s, now - idle_from, step_s)
+            yield packet, now - backlog_s, backlog_s
+            idle_from = time.monotonic()
+            busy_s = idle_from - now
+
+
+def sample(packet: Packet, now: float, pace: Pace, cadence: Cadence, decoder: Decoder) -> VideoFrame | None:
+    """Take in one packet, and return a picture if one is due."""
+    need = cadence.need(packet.is_keyframe, now, pace)
+    decoder.add(packet)
+    if need is Need.DECODE:
+        decoder.advance()
+    elif need is Need.SAMPLE and (picture := decoder.picture()):
+        cadence.sampled(now, pace)
+        return picture
+    return None
+
+
+def retry_delay_s(fault: Fault, earlier_failures: int) -> float:
+    """Jittered, so that a recorder that restarts is not met by all its viewers at once."""
+    if fault is Fault.LOGIN:
+        return LOGIN_RETRIES_S[min(earlier_failures, len(LOGIN_RETRIES_S) - 1)] * random.uniform(1, 1.2)
+    return min(FIRST_RETRY_S * 2.0 ** min(earlier_failures, 16), LAST_RETRY_S) * random.uniform(0.5, 1)

@@ -1,0 +1,94 @@
+"""Noticing that an H.264 picture went missing.
+
+FFmpeg hides such a gap and goes on with smeared pictures that it does not flag. (It does report one in HEVC.)
+Reference pictures are numbered in their slice headers (ITU-T H.264, 7.4.3), so a gap shows there.
+"""
+
+import contextlib
+import re
+
+START_CODE = re.compile(b"\0\0\1")
+SLICE, IDR_SLICE, SEQUENCE_PARAMETERS = 1, 5, 7
+PROFILES_WITH_CHROMA_FIELDS = {44, 83, 86, 100, 110, 118, 122, 128, 134, 135, 138, 139, 244}
+
+
+class _Bits:
+    def __init__(self, escaped: bytes) -> None:
+        data = escaped.replace(b"\0\0\3", b"\0\0")
+        self._value, self._left = int.from_bytes(data), 8 * len(data)
+
+    def fixed(self, width: int) -> int:
+        self._left -= width
+        return self._value >> self._left & ((1 << width) - 1)  # a ValueError past the end
+
+    def golomb(self) -> int:
+        zeros = 0
+        while not self.fixed(1):
+            zeros += 1
+        return (1 << zeros) - 1 + self.fixed(zeros)
+
+
+class Continuity:
+    """Give it every packet in order, from a keyframe on. Annex B only, which is what networks carry."""
+
+    def __init__(self, parameter_sets: bytes) -> None:
+        self._number_bits: int | None = None
+        self._last_reference: int | None = None
+        self.follows(parameter_sets, keyframe=True)
+
+    def follows(self, packet: bytes, keyframe: bool) -> bool:
+        if keyframe:
+            self._last_reference = None
+        if not packet.startswith((b"\0\0\1", b"\0\0\0\1")):
+            return True
+        with contextlib.suppress(ValueError):  # a header that is cut short is the decoder's to report
+            for start in START_CODE.finditer(packet):
+                bits = _Bits(packet[start.end() : start.end() + 160])
+                is_reference, kind = bits.fixed(3), bits.fixed(5)
+                if kind == SEQUENCE_PARAMETERS:
+                    self._number_bits = _number_bits(bits)
+                elif kind in (SLICE, IDR_SLICE):
+                    return self._slice_follows(bits, bool(is_reference))
+        return True
+
+    def _slice_follows(self, bits: _Bits, is_reference: bool) -> bool:
+        if self._number_bits is None:
+            return True
+        for _ in range(3):  # first macroblock, slice type, parameter set
+            bits.golomb()
+        number, last = bits.fixed(self._number_bits), self._last_reference
+        if is_reference:
+            self._last_reference = number
+        return last is None or (number - last) % (1 << self._number_bits) <= 1
+
+
+def _number_bits(bits: _Bits) -> int | None:
+    """The width of frame_num, or None for a stream whose numbers say nothing."""
+    profile = bits.fixed(24) >> 16
+    bits.golomb()
+    if profile in PROFILES_WITH_CHROMA_FIELDS:
+        if bits.golomb() == 3:  # 4:4:4, which no camera sends
+            return None
+        bits.golomb(), bits.golomb(), bits.fixed(1)
+        if bits.fixed(1):
+            for length in (16,) * 6 + (64,) * 2:
+                _skip_scaling_list(bits, length)
+    width, order_type = bits.golomb() + 4, bits.golomb()
+    if order_type == 0:
+        bits.golomb()
+    elif order_type == 1:
+        bits.fixed(1), bits.golomb(), bits.golomb()
+        for _ in range(bits.golomb()):
+            bits.golomb()
+    bits.golomb()
+    gaps_allowed = bits.fixed(1)
+    return None if gaps_allowed or width > 16 else width
+
+
+def _skip_scaling_list(bits: _Bits, length: int) -> None:
+    scale = 8
+    for _ in range(length * bits.fixed(1)):
+        code = bits.golomb()
+        scale = (scale + ((code + 1) // 2 if code % 2 else -code // 2)) % 256
+        if not scale:
+            return

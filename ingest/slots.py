@@ -1,0 +1,44 @@
+"""One newest-frame slot for each camera, emptied fairly."""
+
+import threading
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Frame:
+    rgb: NDArray[np.uint8]
+    source_size: tuple[int, int]
+    received: float  # on the monotonic clock
+    keyframes: int  # how many the camera has sent so far
+
+
+class Slots(Generic[Key]):
+    """A camera keeps its place in the line when its frame is replaced, so all are served in turn."""
+
+    def __init__(self) -> None:
+        self._waiting: dict[Key, Frame] = {}
+        self._changed = threading.Condition()
+
+    def put(self, camera: Key, frame: Frame) -> bool:
+        """Never blocks. True if an uncounted frame was dropped for this one."""
+        with self._changed:
+            replaced = camera in self._waiting
+            self._waiting[camera] = frame
+            self._changed.notify()
+        return replaced
+
+    def take(self, most: int, timeout_s: float) -> list[tuple[Key, Frame]]:
+        """The camera that has waited longest, and others whose frames have the same size."""
+        with self._changed:
+            if not self._changed.wait_for(lambda: self._waiting, timeout_s):
+                return []
+            shape = next(iter(self._waiting.values())).rgb.shape
+            cameras = [camera for camera, frame in self._waiting.items() if frame.rgb.shape == shape][:most]
+            return [(camera, self._waiting.pop(camera)) for camera in cameras]

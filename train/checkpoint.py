@@ -1,0 +1,55 @@
+"""A run's whole state in one safetensors file, so that nothing is ever unpickled."""
+
+import os
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from safetensors import safe_open
+from safetensors.torch import load_file, save
+from torch import Tensor, nn
+from torch.optim import Optimizer
+
+from counting.errors import InputError
+
+FORMAT = "1"
+
+
+@dataclass(slots=True)
+class TrainingState:
+    network: nn.Module
+    average: nn.Module  # of the recent weights; this is what is validated and exported
+    optimizers: list[Optimizer]
+    step: int = 0
+    cpu_seconds: float = 0
+
+    def save(self, path: Path, recipe_digest: str) -> None:
+        groups = {"network": self.network.state_dict(), "average": self.average.state_dict()}
+        for number, optimizer in enumerate(self.optimizers):
+            groups |= {f"optimizer{number}:{key}": state for key, state in optimizer.state_dict()["state"].items()}
+        tensors = {
+            f"{group}/{name}": tensor.contiguous() for group, members in groups.items() for name, tensor in members.items()
+        }
+        facts = {"format": FORMAT, "recipe": recipe_digest, "step": str(self.step), "cpu": str(self.cpu_seconds)}
+        partial = path.with_suffix(".partial")
+        with partial.open("wb") as file:
+            file.write(save(tensors, facts))
+            os.fsync(file.fileno())
+        partial.replace(path)
+
+    def restore(self, path: Path, recipe_digest: str) -> None:
+        with safe_open(path, "pt") as file:
+            facts = file.metadata()
+        if facts["recipe"] != recipe_digest:
+            raise InputError(f'{path} belongs to another recipe; give this one a new "out", or delete that file')
+        groups: dict[str, dict[str, Tensor]] = defaultdict(dict)
+        for key, tensor in load_file(path).items():
+            group, name = key.split("/")
+            groups[group][name] = tensor
+        self.network.load_state_dict(groups["network"])
+        self.average.load_state_dict(groups["average"])
+        for number, optimizer in enumerate(self.optimizers):
+            prefix = f"optimizer{number}:"
+            state = {int(key.removeprefix(prefix)): value for key, value in groups.items() if key.startswith(prefix)}
+            optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
+        self.step, self.cpu_seconds = int(facts["step"]), float(facts["cpu"])

@@ -1,0 +1,1 @@
+"""Labelled pictures and the crops cut from them. Nothing here imports torch."""

@@ -1,0 +1,36 @@
+"""What a surveillance camera does to a picture, applied at random to training crops."""
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from counting.sizing import Rgb, Size, resize
+
+
+def damage(rgb: Rgb, rng: Generator) -> Rgb:
+    """Light, lens, sensor and codec, in the order in which they act."""
+    size = Size(rgb.shape[1], rgb.shape[0])
+    rgb = _relight(rgb, rng)
+    if rng.random() < 0.3:
+        rgb = np.asarray(cv2.GaussianBlur(rgb, (0, 0), rng.uniform(0.4, 1.3)))
+    if rng.random() < 0.6:
+        shrink = rng.uniform(0.35, 0.85)
+        rgb = resize(rgb, Size(round(size.width * shrink), round(size.height * shrink)))
+    if rng.random() < 0.4:
+        noise = rng.standard_normal((*rgb.shape[:2], 1), np.float32) * rng.uniform(2, 9)
+        rgb = np.clip(rgb + noise, 0, 255).astype(np.uint8)
+    if rng.random() < 0.6:
+        _, jpeg = cv2.imencode(".jpg", rgb[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(25, 85))])
+        rgb = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR_RGB))
+    return resize(rgb, size)
+
+
+def _relight(rgb: Rgb, rng: Generator) -> Rgb:
+    levels = np.linspace(0, 1, 256)[:, None] ** np.exp(rng.uniform(-0.45, 0.6))
+    gain = np.exp(rng.uniform(-0.7, 0.3) + rng.normal(0, 0.07, 3))
+    haze = rng.uniform(0, 0.15) * rng.integers(2)
+    table = np.clip((levels * gain * (1 - haze) + haze) * 255, 0, 255).astype(np.uint8)
+    lit = cv2.LUT(rgb, table[:, None, :])
+    grey = cv2.cvtColor(cv2.cvtColor(lit, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+    saturation = 0.0 if rng.random() < 0.2 else rng.uniform(0.5, 1.4)
+    return np.asarray(cv2.addWeighted(lit, saturation, grey, 1 - saturation, 0))

@@ -1,0 +1,80 @@
+"""Writing a bundle, after proving that each of its graphs counts as PyTorch does."""
+
+import copy
+import json
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors.torch import save
+from torch import nn
+
+from counting.bundle import CARD, FORMAT, FP16_GRAPH, INT8_CPU_GRAPH, INT8_GPU_GRAPH, WEIGHTS, checksum
+from counting.cores import usable_cores
+from counting.cpu import CpuRuntime
+from counting.errors import InputError
+from counting.sizing import Rgb
+from train.data.crops import load_fitted
+from train.data.sample import Sample
+from train.graphs import to_fp16, to_int8, trace
+from train.loop import count
+from train.scores import score
+
+# The most by which a graph's counts may differ from PyTorch's, as a share of all people counted.
+PARITY = {FP16_GRAPH: 0.005, INT8_CPU_GRAPH: 0.05, INT8_GPU_GRAPH: 0.05}
+PARITY_PICTURES = 24
+
+
+def export(
+    network: nn.Module,
+    folder: Path,
+    card: Mapping[str, Any],
+    calibration: Sequence[Rgb],
+    validation: Mapping[str, Sequence[Sample]],
+) -> None:
+    """`card` holds what the trainer knows; checksums, parity and accuracy are added here."""
+    network = copy.deepcopy(network).cpu().eval()
+    graph = trace(network)
+    files = {
+        FP16_GRAPH: to_fp16(graph).SerializeToString(),
+        INT8_CPU_GRAPH: to_int8(graph, calibration, for_gpu=False).SerializeToString(),
+        INT8_GPU_GRAPH: to_int8(graph, calibration, for_gpu=True).SerializeToString(),
+    }
+    pool = [sample for samples in validation.values() for sample in samples]
+    parity = prove_parity(network, files, pool[:: max(1, len(pool) // PARITY_PICTURES)])
+    accuracy = {
+        name: asdict(score(_counts(files[INT8_CPU_GRAPH], samples), [len(sample.heads_xy) for sample in samples]))
+        for name, samples in validation.items()
+    }
+    files[WEIGHTS] = save({name: tensor.contiguous() for name, tensor in network.state_dict().items()})
+    measured = {"parity": parity, "validation": accuracy, "sha256": {name: checksum(files[name]) for name in files}}
+    files[CARD] = json.dumps({"format": FORMAT, **card, **measured}, indent=2).encode() + b"\n"
+
+    partial = folder.with_name(f".{folder.name}.partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir(parents=True)
+    for name, content in files.items():
+        (partial / name).write_bytes(content)
+    shutil.rmtree(folder, ignore_errors=True)
+    partial.rename(folder)
+
+
+def prove_parity(network: nn.Module, graphs: Mapping[str, bytes], samples: Sequence[Sample]) -> dict[str, float]:
+    expected = np.array([count(network, sample) for sample in samples])
+    people = np.maximum(expected, 10).sum()  # nearly empty pictures would turn a hair into a large share
+    parity = {name: float(np.abs(_counts(graph, samples) - expected).sum() / people) for name, graph in graphs.items()}
+    for name, difference in parity.items():
+        if not difference <= PARITY[name]:
+            raise InputError(
+                f"no bundle was written: the counts of {name} differ from PyTorch's by {difference:.1%}, "
+                f"and {PARITY[name]:.1%} is allowed. The checkpoint is kept; train for longer and run again"
+            )
+    return {name: round(difference, 5) for name, difference in parity.items()}
+
+
+def _counts(graph: bytes, samples: Sequence[Sample]) -> list[float]:
+    runtime = CpuRuntime(graph, "as exported", usable_cores())
+    return [float(runtime.density([load_fitted(sample)[0]])[0].sum()) for sample in samples]

@@ -1,0 +1,61 @@
+"""Optimisers and the learning-rate curve."""
+
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor, nn
+from torch.optim import AdamW, Optimizer
+
+from train.recipe import Schedule
+
+NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
+
+
+def build_optimizers(network: nn.Module, schedule: Schedule) -> list[Optimizer]:
+    learning = [parameter for parameter in network.parameters() if parameter.requires_grad]
+    kernels = [p for p in learning if p.ndim == 4 and min(p.shape[:2]) > 1]  # not depthwise, not one-channel
+    others = [p for p in learning if all(p is not kernel for kernel in kernels)]
+    for_kernels = ConvMuon if schedule.optimizer == "muon" else AdamW
+    return [
+        for_kernels(kernels, lr=schedule.rate, weight_decay=schedule.weight_decay),
+        AdamW(others, lr=schedule.rate, weight_decay=0, betas=(0.9, 0.99), fused=True),
+    ]
+
+
+def rate_at(step: int, schedule: Schedule) -> float:
+    """Warm up, hold, fall in a line. Until the fall begins, a run's length can still be changed."""
+    warming = (step + 1) / (schedule.warm_up + 1)
+    falling = (schedule.steps - step) / max(schedule.decay * schedule.steps, 1)
+    return schedule.rate * min(warming, 1, falling)
+
+
+class ConvMuon(Optimizer):
+    """Muon (Jordan et al., 2024): momentum, orthogonalised.
+
+    torch's own takes no convolution kernels, and works in BF16, which many CPUs only emulate.
+    """
+
+    def __init__(self, kernels: Iterable[Tensor], lr: float, weight_decay: float) -> None:
+        super().__init__(kernels, {"lr": lr, "weight_decay": weight_decay, "momentum": 0.9})
+
+    @torch.no_grad()
+    def step(self) -> None:  # type: ignore[override]
+        for group in self.param_groups:
+            for kernel in group["params"]:
+                momentum = self.state[kernel].setdefault("momentum", torch.zeros_like(kernel))
+                momentum.lerp_(kernel.grad, 1 - group["momentum"])
+                update = _orthogonalise(kernel.grad.lerp(momentum, group["momentum"]).flatten(1))
+                like_adamw = 0.2 * max(update.shape) ** 0.5  # so that one rate serves both optimisers
+                kernel.mul_(1 - group["lr"] * group["weight_decay"])
+                kernel.sub_(update.reshape(kernel.shape), alpha=group["lr"] * like_adamw)
+
+
+def _orthogonalise(matrix: Tensor) -> Tensor:
+    if matrix.shape[0] > matrix.shape[1]:
+        return _orthogonalise(matrix.T).T
+    a, b, c = NEWTON_SCHULZ
+    matrix = matrix / (matrix.norm() + 1e-12)
+    for _ in range(5):
+        gram = matrix @ matrix.T
+        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=b, alpha=c), matrix, beta=a)
+    return matrix
