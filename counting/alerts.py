@@ -54,7 +54,8 @@ def step(state: AlertState, reading: ZoneReading | None, limits: Mapping[Level, 
     its clear value, and gives way to the next level down unless that has cleared too.
     """
     timers = {
-        level: _tick(state.timers.get(level, Timer()), limit.measured(reading), limit, now) for level, limit in limits.items()
+        level: _tick(state.timers.get(level, Timer()), limit.measured(reading), limit, now)
+        for level, limit in limits.items()
     }
     standing = [Level.ok]
     for level, timer in timers.items():

@@ -55,7 +55,10 @@ def calibrate(size: tuple[int, int], height_m: float, picture_xy: ArrayLike, flo
     picture, floor = np.asarray(picture_xy, float), np.asarray(floor_xy, float)
     if height_m < LOWEST_CAMERA_M:
         raise InputError(f"a camera below {LOWEST_CAMERA_M} m sees heads edge-on, so it cannot measure areas")
-    if not any(_spread(picture[list(four)]) and _spread(floor[list(four)]) for four in itertools.combinations(range(len(floor)), 4)):
+    if not any(
+        _spread(picture[list(four)]) and _spread(floor[list(four)])
+        for four in itertools.combinations(range(len(floor)), 4)
+    ):
         raise InputError("the points are degenerate: mark four of which no three lie on one line")
     centre = floor.mean(axis=0)  # survey coordinates are large, and OpenCV fits in single precision
     homography, _ = cv2.findHomography(floor - centre, picture)
@@ -71,7 +74,9 @@ def calibrate(size: tuple[int, int], height_m: float, picture_xy: ArrayLike, flo
             f"{misses.max() * size[0]:.0f} pixels; check the floor distances, the height and the size"
         )
     if abs(math.log(position[2] / height_m)) > math.log(WORST_HEIGHT_RATIO):
-        raise InputError(f"the points put the camera about {position[2]:.1f} m up, not {height_m:g} m; are both in metres?")
+        raise InputError(
+            f"the points put the camera about {position[2]:.1f} m up, not {height_m:g} m; are both in metres?"
+        )
     uncentre = np.array([[1, 0, -centre[0]], [0, 1, -centre[1]], [0, 0, 1]])
     return Calibration(size, height_m, homography @ uncentre, position[:2] + centre, float(position[2]))
 
@@ -105,7 +110,8 @@ def _solve_camera(on_sensor: Floats, floor: Floats, height_m: float) -> tuple[Fl
 
 def _spread(four: Floats) -> bool:
     return all(
-        area(np.subtract(three, three[0])) > THINNEST_TRIANGLE * max(math.dist(*two) for two in itertools.combinations(three, 2)) ** 2
+        area(np.subtract(three, three[0]))
+        > THINNEST_TRIANGLE * max(math.dist(*two) for two in itertools.combinations(three, 2)) ** 2
         for three in itertools.combinations(four, 3)
     )
 

@@ -38,7 +38,9 @@ def crosses_itself(polygon: ArrayLike) -> bool:
 def clip(polygon: Floats, distance: Floats) -> Floats:
     """The part of a polygon where a linear function, given as `distance` at its corners, is positive."""
     kept = []
-    for here, there, at_here, at_there in zip(polygon, np.roll(polygon, -1, 0), distance, np.roll(distance, -1), strict=True):
+    for here, there, at_here, at_there in zip(
+        polygon, np.roll(polygon, -1, 0), distance, np.roll(distance, -1), strict=True
+    ):
         if at_here > 0:
             kept.append(here)
         if (at_here > 0) != (at_there > 0):

@@ -49,7 +49,11 @@ class ZoneGrid:
     """A camera's zones, laid over density maps of one shape."""
 
     def __init__(
-        self, zones: Mapping[str, Zone], masks: Sequence[Polygon], calibration: Calibration | None, shape: tuple[int, int]
+        self,
+        zones: Mapping[str, Zone],
+        masks: Sequence[Polygon],
+        calibration: Calibration | None,
+        shape: tuple[int, int],
     ) -> None:
         self._zones = dict(zones)
         masked = np.minimum(sum((coverage(mask, *shape) for mask in masks), np.zeros(shape)), 1)
@@ -63,7 +67,9 @@ class ZoneGrid:
         self._cell_m2, self._cell_xy = _cells_on_head_plane(calibration, *shape)
         self._measurable = (self._cell_m2 > 0).astype(np.float32)
         self.cells = dict(zip(zones, self._shares.sum(axis=1).tolist(), strict=True))
-        self.area_m2 = {name: m2 or None for name, m2 in zip(zones, (self._shares @ self._cell_m2).tolist(), strict=True)}
+        self.area_m2 = {
+            name: m2 or None for name, m2 in zip(zones, (self._shares @ self._cell_m2).tolist(), strict=True)
+        }
 
     def read(self, density: Density) -> dict[str, ZoneReading]:
         cells = density.ravel()
@@ -80,7 +86,9 @@ class ZoneGrid:
 
     @cached_property
     def _patches(self) -> "dict[str, Patches]":
-        from counting.patches import Patches  # SciPy costs memory and start-up time that an uncalibrated site need not pay
+        from counting.patches import (
+            Patches,
+        )  # SciPy costs memory and start-up time that an uncalibrated site need not pay
 
         zones = zip(self._zones, self._shares, strict=True)
         return {name: Patches(share, self._cell_m2, self._cell_xy) for name, share in zones if self.area_m2[name]}
@@ -90,7 +98,9 @@ def _cells_on_head_plane(calibration: Calibration | None, rows: int, columns: in
     """Each cell's area, zero where it cannot be measured, and its position."""
     if calibration is None:
         return np.zeros(rows * columns), np.zeros((0, 2))
-    corners = calibration.head_positions(np.dstack(np.meshgrid(np.linspace(0, 1, columns + 1), np.linspace(0, 1, rows + 1))))
+    corners = calibration.head_positions(
+        np.dstack(np.meshgrid(np.linspace(0, 1, columns + 1), np.linspace(0, 1, rows + 1)))
+    )
     one, other = corners[1:, 1:] - corners[:-1, :-1], corners[1:, :-1] - corners[:-1, 1:]
     m2 = np.abs(one[..., 0] * other[..., 1] - one[..., 1] * other[..., 0]) / 2
     return np.where(m2 <= LARGEST_CELL_M2, m2, 0).ravel(), (corners[:-1, :-1] + one / 2).reshape(-1, 2)

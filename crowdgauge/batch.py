@@ -49,7 +49,9 @@ def is_video(path: Path) -> bool:
     return path.suffix.lower() not in PICTURE_SUFFIXES | UNSUPPORTED_PICTURES
 
 
-def count_files(counter: Counter, files: Sequence[Path], fps: float | None, heat_folder: Path | None) -> Iterator[Row | InputError]:
+def count_files(
+    counter: Counter, files: Sequence[Path], fps: float | None, heat_folder: Path | None
+) -> Iterator[Row | InputError]:
     """Rows in order. A file that cannot be read gives an error in its place, and the rest go on."""
 
     def count(job: _Job | InputError) -> Row | InputError:
@@ -67,7 +69,9 @@ def count_files(counter: Counter, files: Sequence[Path], fps: float | None, heat
     return counter.map(count, _jobs(files, counter.input_pixels, fps, heat_folder))
 
 
-def _jobs(files: Sequence[Path], pixels: int, fps: float | None, heat_folder: Path | None) -> Iterator[_Job | InputError]:
+def _jobs(
+    files: Sequence[Path], pixels: int, fps: float | None, heat_folder: Path | None
+) -> Iterator[_Job | InputError]:
     taken: dict[str, int] = {}
     for path in files:
         number = taken[path.stem.lower()] = taken.get(path.stem.lower(), 0) + 1

@@ -4,6 +4,7 @@ import errno
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TypeAlias
 from urllib.parse import urlsplit
 
 import av
@@ -13,6 +14,8 @@ from av.video import VideoStream
 
 from ingest.address import Address
 from ingest.errors import Fault, SourceError
+
+Packet: TypeAlias = "av.Packet[VideoStream]"
 
 OPEN_TIMEOUT_S = 8
 READ_TIMEOUT_S = 4  # RTSP reports a stall after twice this
@@ -27,6 +30,7 @@ CAUSES: list[tuple[type[Exception] | tuple[type[Exception], ...], Fault, str]] =
     (ffmpeg.HTTPServerError, Fault.BUSY, "the camera answered with a server error: it may take no more viewers"),
     (ConnectionRefusedError, Fault.OFFLINE, "connection refused: check the port, and that streaming is turned on"),
     ((TimeoutError, ffmpeg.ExitError), Fault.OFFLINE, "no answer in time: check the address and the network"),
+    ((ffmpeg.EOFError, ConnectionResetError), Fault.OFFLINE, "the camera hangs up without answering"),
     (ffmpeg.InvalidDataError, Fault.OFFLINE, "it accepts the connection, but sends no video"),
 ]
 
@@ -40,7 +44,7 @@ def connect(address: Address) -> Iterator[VideoStream]:
         yield container.streams.video[0]
 
 
-def packets(stream: VideoStream) -> Iterator[av.Packet[VideoStream]]:
+def packets(stream: VideoStream) -> Iterator[Packet]:
     assert isinstance(stream.container, InputContainer)
     try:
         yield from (packet for packet in stream.container.demux(stream) if packet.size)

@@ -6,17 +6,16 @@ from typing import cast
 
 import av
 from av.codec.hwaccel import HWAccel
-from av.video import VideoCodecContext, VideoStream
+from av.video import VideoStream
+from av.video.codeccontext import VideoCodecContext
 
-from ingest.connection import MOST_PIXELS
+from ingest.connection import MOST_PIXELS, Packet
 from ingest.h264 import Continuity
 
 log = logging.getLogger(__name__)
 
 MOST_HELD_BYTES = 8 * 2**20
 GPU_CODECS = ("h264", "hevc")
-
-Packet = av.Packet[VideoStream]
 
 
 class Decoder:
@@ -68,7 +67,9 @@ class Decoder:
         # The decoder keeps the keyframe back for reordering. Force it out, and hold it for any sample that follows.
         frame = self._run(None)
         self._held, self._held_bytes, self._skipped = held, held[0].size, True
-        if frame is None and self.intact:  # intra refresh: a picture builds up over many packets, so none may be left out
+        if (
+            frame is None and self.intact
+        ):  # intra refresh: a picture builds up over many packets, so none may be left out
             self._keyframes_stand_alone = False
         return frame
 
@@ -85,7 +86,7 @@ class Decoder:
                 return None
         return frame
 
-    def _run(self, packet: Packet | None) -> av.VideoFrame | None:
+    def _run(self, packet: "Packet | None") -> av.VideoFrame | None:
         try:
             if packet is None or self._is_sound(packet):
                 frames = self._context.decode(packet)

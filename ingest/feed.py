@@ -12,8 +12,8 @@ from av.video import VideoFrame, VideoStream
 
 from ingest.address import Address
 from ingest.cadence import Cadence, Need, Pace
-from ingest.connection import connect, packets
-from ingest.decoder import Decoder, Packet
+from ingest.connection import Packet, connect, packets
+from ingest.decoder import Decoder
 from ingest.errors import Fault, SourceError
 from ingest.scaler import Scaler, SizeFor, upright_size
 from ingest.slots import Frame

@@ -14,7 +14,6 @@ from ingest.errors import Fault, SourceError
 from ingest.scaler import Scaler, SizeFor
 
 
-
 @dataclass(frozen=True, slots=True, eq=False)
 class RecordedFrame:
     index: int

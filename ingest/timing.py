@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from ingest.decoder import Packet
+from ingest.connection import Packet
 
 LONGEST_STEP_S = 10.0
 

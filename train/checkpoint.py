@@ -28,7 +28,9 @@ class TrainingState:
         for number, optimizer in enumerate(self.optimizers):
             groups |= {f"optimizer{number}:{key}": state for key, state in optimizer.state_dict()["state"].items()}
         tensors = {
-            f"{group}/{name}": tensor.contiguous() for group, members in groups.items() for name, tensor in members.items()
+            f"{group}/{name}": tensor.contiguous()
+            for group, members in groups.items()
+            for name, tensor in members.items()
         }
         facts = {"format": FORMAT, "recipe": recipe_digest, "step": str(self.step), "cpu": str(self.cpu_seconds)}
         partial = path.with_suffix(".partial")

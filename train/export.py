@@ -19,7 +19,8 @@ from counting.errors import InputError
 from counting.sizing import Rgb
 from train.data.crops import load_fitted
 from train.data.sample import Sample
-from train.graphs import to_fp16, to_int8, trace
+from train.graphs import to_fp16, trace
+from train.int8 import Quantiser
 from train.loop import count
 from train.scores import score
 
@@ -38,10 +39,11 @@ def export(
     """`card` holds what the trainer knows; checksums, parity and accuracy are added here."""
     network = copy.deepcopy(network).cpu().eval()
     graph = trace(network)
+    quantiser = Quantiser(graph, calibration)
     files = {
         FP16_GRAPH: to_fp16(graph).SerializeToString(),
-        INT8_CPU_GRAPH: to_int8(graph, calibration, for_gpu=False).SerializeToString(),
-        INT8_GPU_GRAPH: to_int8(graph, calibration, for_gpu=True).SerializeToString(),
+        INT8_CPU_GRAPH: quantiser.write(allow_unsigned=True).SerializeToString(),
+        INT8_GPU_GRAPH: quantiser.write(allow_unsigned=False).SerializeToString(),
     }
     pool = [sample for samples in validation.values() for sample in samples]
     parity = prove_parity(network, files, pool[:: max(1, len(pool) // PARITY_PICTURES)])

@@ -1,19 +1,16 @@
-"""A trained network as the ONNX graphs of a bundle."""
+"""A trained network as an ONNX graph, in FP32 and FP16."""
 
+import copy
 import io
-import logging
 import warnings
-from collections.abc import Sequence
 
-import nncf
+import numpy as np
 import onnx
 import torch
-from nncf.quantization.advanced_parameters import AdvancedQuantizationParameters, OverflowFix, QuantizationParameters
-from onnxruntime.transformers.onnx_model import OnnxModel
+from onnx import helper, numpy_helper
 from torch import nn
 
 from counting.bundle import INPUT, OUTPUT
-from counting.sizing import Rgb
 
 OPSET = 19
 
@@ -32,43 +29,35 @@ def trace(network: nn.Module) -> onnx.ModelProto:
             opset_version=OPSET,
             dynamo=False,  # the tracer names nodes after their modules, which is how the output head is found
         )
-    return onnx.load_from_string(file.getvalue())
+    return _without_aliases(onnx.load_from_string(file.getvalue()))
 
 
-def to_fp16(graph: onnx.ModelProto) -> onnx.ModelProto:
-    """Half precision, except for the output head: a sum of many small FP16 values reads low."""
-    model = OnnxModel(onnx.load_from_string(graph.SerializeToString()))
-    head = [node.name for node in graph.graph.node[_head_start(graph) :]]
-    entry = graph.graph.node[0].name  # TensorRT wants the cast from uint8 first
-    model.convert_float_to_float16(use_symbolic_shape_infer=False, keep_io_types=True, node_block_list=[entry, *head])
-    model.topological_sort()
-    return model.model  # type: ignore[no-any-return]
+def to_fp16(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Half precision from the first convolution up to the output head, where small values must not round away."""
+    model = copy.deepcopy(model)
+    nodes = model.graph.node
+    first, head = next(index for index, node in enumerate(nodes) if node.op_type == "Conv"), head_start(model)
+    halved = {name for node in nodes[first:head] for name in node.input}
+    for weights in (each for each in model.graph.initializer if each.name in halved):
+        weights.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(weights).astype(np.float16), weights.name))
+    for index, kind in ((head, onnx.TensorProto.FLOAT), (first, onnx.TensorProto.FLOAT16)):
+        source = nodes[index].input[0]
+        nodes[index].input[0] = f"{source}/cast"
+        nodes.insert(index, helper.make_node("Cast", [source], [f"{source}/cast"], f"{source}/cast", to=kind))
+    return model
 
 
-def to_int8(graph: onnx.ModelProto, frames: Sequence[Rgb], for_gpu: bool) -> onnx.ModelProto:
-    """Q/DQ nodes, with ranges taken from `frames`. The output head stays FP32.
+def head_start(model: onnx.ModelProto) -> int:
+    """The position of the output head's first node."""
+    return next(index for index, node in enumerate(model.graph.node) if node.name.startswith("/decoder"))
 
-    TensorRT takes only signed, symmetric values. The CPU gains a bit from unsigned ones, and
-    gets 7-bit weights because CPUs without VNNI overflow on 8.
-    """
-    nncf.set_log_level(logging.ERROR)
-    float_nodes = [node.name for node in graph.graph.node[_head_start(graph) :] if node.op_type == "Conv"]
-    if for_gpu:
-        advanced = AdvancedQuantizationParameters(
-            overflow_fix=OverflowFix.DISABLE,
-            activations_quantization_params=QuantizationParameters(mode="symmetric", signedness_to_force=True),
+
+def _without_aliases(model: onnx.ModelProto) -> onnx.ModelProto:
+    """The exporter shares tensors that happen to be equal. Each layer must own its weights, to have them rescaled."""
+    stored = {weights.name: weights for weights in model.graph.initializer}
+    for alias in [node for node in model.graph.node if node.op_type == "Identity" and node.input[0] in stored]:
+        model.graph.initializer.append(
+            numpy_helper.from_array(numpy_helper.to_array(stored[alias.input[0]]), alias.output[0])
         )
-    else:
-        advanced = AdvancedQuantizationParameters(overflow_fix=OverflowFix.ENABLE)
-    return nncf.quantize(
-        onnx.load_from_string(graph.SerializeToString()),
-        nncf.Dataset([{INPUT: frame[None]} for frame in frames]),
-        subset_size=len(frames),
-        preset=nncf.QuantizationPreset.PERFORMANCE,
-        ignored_scope=nncf.IgnoredScope(names=float_nodes, types=["Sigmoid", "AveragePool", "Resize"], validate=False),
-        advanced_parameters=advanced,
-    )
-
-
-def _head_start(graph: onnx.ModelProto) -> int:
-    return next(index for index, node in enumerate(graph.graph.node) if node.name.startswith("/decoder"))
+        model.graph.node.remove(alias)
+    return model

@@ -18,7 +18,8 @@ def counting_loss(density: Tensor, target: Tensor) -> Tensor:
     loss = COUNT_WEIGHT * (density - target).sum((1, 2)).abs()
     for side, weight in POISSON_SCALES:
         counted, true = (
-            functional.avg_pool2d(cells[:, None], side, ceil_mode=True, divisor_override=1) for cells in (density, target)
+            functional.avg_pool2d(cells[:, None], side, ceil_mode=True, divisor_override=1)
+            for cells in (density, target)
         )
         deviance = counted - true + torch.xlogy(true, true) - true * torch.log(counted + 1e-8)
         loss = loss + weight * deviance.sum((1, 2, 3))

@@ -31,7 +31,11 @@ def probe(url: str, username: Username = None, model: Model = "fast", as_json: J
     if as_json:
         print(json.dumps(asdict(found)))
         return
-    gap = f"every {found.keyframe_gap_s:.1f} s" if found.keyframe_gap_s else f"not within {found.watched_s:.0f} s of the first"
+    gap = (
+        f"every {found.keyframe_gap_s:.1f} s"
+        if found.keyframe_gap_s
+        else f"not within {found.watched_s:.0f} s of the first"
+    )
     print(f"codec:     {found.codec}\nsize:      {found.width}x{found.height}\nkeyframes: {gap}")
     print(f"people:    {found.people:.1f}" if found.people is not None else "people:    unknown")
     print(*(f"note:      {note}\n" for note in found.notes), "\n", config_block(address), sep="")

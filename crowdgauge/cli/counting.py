@@ -44,7 +44,9 @@ def count(
         heatmap.mkdir(parents=True, exist_ok=True)
     failed = False
     with contextlib.ExitStack() as stack:
-        sheet = csv_file and csv.writer(stack.enter_context(csv_file.open("w", newline="", encoding="utf-8", errors="replace")))
+        sheet = csv_file and csv.writer(
+            stack.enter_context(csv_file.open("w", newline="", encoding="utf-8", errors="replace"))
+        )
         if sheet:
             sheet.writerow(["source", "frame", "time", "people"])
         rows = count_files(counter, files, fps, heatmap)
@@ -60,7 +62,9 @@ def count(
             shown = os.fsencode(row.source).decode(errors="replace")
             print(json.dumps(asdict(row)) if as_json else f"{shown}{when}: {row.people:.1f} people", flush=True)
             if sheet:  # "./" keeps a path a path, and keeps a spreadsheet from running it
-                sheet.writerow([("./" if shown.startswith(FORMULA_STARTS) else "") + shown, row.frame, row.time, row.people])
+                sheet.writerow(
+                    [("./" if shown.startswith(FORMULA_STARTS) else "") + shown, row.frame, row.time, row.people]
+                )
     raise Exit(2 * failed)
 
 
@@ -104,7 +108,11 @@ def bench(
     if as_json:
         print(json.dumps({name: asdict(estimate) for name, estimate in estimates.items()}))
         return
-    print(f"Counting on {counter.runtime.name} in {counter.runtime.precision}. Cameras are at 70% load, without the network's share.")
+    print(
+        f"Counting on {counter.runtime.name} in {counter.runtime.precision}. Cameras are at 70% load, without the network's share."
+    )
     print(f"{'':22}{'readings/s':>11}{'decode ms/s':>13}{'count ms/s':>12}{'cameras':>9}")
     for name, each in estimates.items():
-        print(f"{name:22}{each.readings_per_s:11.1f}{each.decode_ms_per_s:13.1f}{each.count_ms_per_s:12.1f}{each.cameras:9}")
+        print(
+            f"{name:22}{each.readings_per_s:11.1f}{each.decode_ms_per_s:13.1f}{each.count_ms_per_s:12.1f}{each.cameras:9}"
+        )

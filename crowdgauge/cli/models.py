@@ -9,7 +9,16 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from crowdgauge.cli.options import STANDARD_PIXELS, InputPixels, Json, Model, Precision, Runtime, needs_extra, progress_bar
+from crowdgauge.cli.options import (
+    STANDARD_PIXELS,
+    InputPixels,
+    Json,
+    Model,
+    Precision,
+    Runtime,
+    needs_extra,
+    progress_bar,
+)
 
 log = logging.getLogger(__name__)
 app = Typer()
@@ -40,7 +49,10 @@ def evaluate(
         print(json.dumps(asdict(overall) | {"by_size": [asdict(quarter) for quarter in quarters]}))
         return
     print(f"{'':18}{'images':>7}{'people':>9}{'MAE':>9}{'RMSE':>9}{'bias':>9}")
-    for name, s in (("all", overall), *zip(("emptiest quarter", "second", "third", "densest quarter"), quarters, strict=False)):
+    for name, s in (
+        ("all", overall),
+        *zip(("emptiest quarter", "second", "third", "densest quarter"), quarters, strict=False),
+    ):
         print(f"{name:18}{s.images:7}{s.mean_people:9.1f}{s.mae:9.2f}{s.rmse:9.2f}{s.bias:+9.2f}")
 
 

@@ -103,7 +103,11 @@ def _site(sources: list[str], username: str | None) -> tuple["Site", Path | None
     from ingest.formats import VIDEO_SUFFIXES
 
     first = Path(sources[0])
-    if len(sources) == 1 and not any(sign in sources[0] for sign in ("://", "@")) and first.suffix.lower() not in VIDEO_SUFFIXES:
+    if (
+        len(sources) == 1
+        and not any(sign in sources[0] for sign in ("://", "@"))
+        and first.suffix.lower() not in VIDEO_SUFFIXES
+    ):
         return load_site(first), first
     login = {"username": username, "password": os.environ.get(PASSWORD_VARIABLE, "")}
     site = site_from({"cameras": {f"camera-{n}": {"url": url} | login for n, url in enumerate(sources, start=1)}})

@@ -38,7 +38,9 @@ def progress_bar(stdout_above: bool = False) -> "Progress":
 
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    return Progress(*columns, console=console, transient=True, redirect_stdout=stdout_above, disable=not console.is_terminal)
+    return Progress(
+        *columns, console=console, transient=True, redirect_stdout=stdout_above, disable=not console.is_terminal
+    )
 
 
 @contextmanager
@@ -46,4 +48,6 @@ def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise InputError(f'{error.name} is not installed; in the crowdgauge folder, run: pip install ".[{extra}]"') from error
+        raise InputError(
+            f'{error.name} is not installed; in the crowdgauge folder, run: pip install ".[{extra}]"'
+        ) from error

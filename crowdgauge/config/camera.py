@@ -136,14 +136,22 @@ class CameraConfig(CameraDefaults):
     def grid(self, source_size: tuple[int, int], shape: tuple[int, int]) -> ZoneGrid:
         """The zones over density maps of `shape`. A picture of another aspect ratio voids the calibration."""
         calibration = self.calibration.solve() if self.calibration else None
-        return ZoneGrid(self.shapes, self.masks, calibration if calibration and calibration.suits(*source_size) else None, shape)
+        return ZoneGrid(
+            self.shapes, self.masks, calibration if calibration and calibration.suits(*source_size) else None, shape
+        )
 
     def doubts(self) -> list[str]:
         """What is allowed, but probably not meant."""
         doubts = []
-        if (config := self.calibration) and abs((implied := config.solve().implied_height_m) / config.height - 1) > 0.15:
-            doubts.append(f"the calibration points put it {implied:.1f} m up, not {config.height:g} m; measure both again")
+        if (config := self.calibration) and abs(
+            (implied := config.solve().implied_height_m) / config.height - 1
+        ) > 0.15:
+            doubts.append(
+                f"the calibration points put it {implied:.1f} m up, not {config.height:g} m; measure both again"
+            )
         for name, zone in self.zones.items():
             if zone.floor and (share := (self.extents[name][1] or 0) / area(zone.floor)) < 0.9:
-                doubts.append(f'only {share:.0%} of zone "{name}" can be measured; the rest is out of view, masked or too far')
+                doubts.append(
+                    f'only {share:.0%} of zone "{name}" can be measured; the rest is out of view, masked or too far'
+                )
         return doubts

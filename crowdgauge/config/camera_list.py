@@ -53,7 +53,9 @@ def _rows(path: Path) -> list[tuple[int, dict[str, str]]]:
         text = read_bytes(path).decode("utf-8-sig")
         tables = [
             [(reader.line_num, row) for row in reader if any(cell.strip() for cell in row)]
-            for reader in (csv.reader(io.StringIO(text, newline=""), delimiter=d, skipinitialspace=True) for d in ",;\t|")
+            for reader in (
+                csv.reader(io.StringIO(text, newline=""), delimiter=d, skipinitialspace=True) for d in ",;\t|"
+            )
         ]
     except (UnicodeDecodeError, csv.Error):
         raise InputError(f'{path}: not a CSV file in UTF-8; save it as "CSV UTF-8"') from None
@@ -82,7 +84,9 @@ def _settings(row: dict[str, str]) -> dict[str, str]:
     if parse_address(url, row.get("username", "viewer"), row.get("password", "any")).scheme == "file":
         raise ValueError("the URL must start with rtsp:// or http://")
     logins = {key: row[key] for key in ("username", "password") if key in row}
-    return {"url": url} | {key: Reference(text) if re.fullmatch(r"\$\{\w+\}", text) else text for key, text in logins.items()}
+    return {"url": url} | {
+        key: Reference(text) if re.fullmatch(r"\$\{\w+\}", text) else text for key, text in logins.items()
+    }
 
 
 def _vendor_url(row: dict[str, str]) -> str:

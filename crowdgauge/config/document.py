@@ -107,7 +107,9 @@ def _mapping(node: yaml.MappingNode, at: Location, document: Document) -> dict[s
                     raise _error(document, key, '"<<" takes a mapping')
                 merged |= _mapping(source, at, document)
         elif key.value in own:
-            raise _error(document, key, f'"{key.value}" is already on line {document.lines[*at, key.value]}; rename one')
+            raise _error(
+                document, key, f'"{key.value}" is already on line {document.lines[*at, key.value]}; rename one'
+            )
         else:
             document.lines[*at, key.value] = key.start_mark.line + 1
             own[key.value] = _plain(value, (*at, key.value), document)

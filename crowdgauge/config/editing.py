@@ -78,7 +78,10 @@ class _TextResolver(VersionedResolver):
 
     @property
     def versioned_resolver(self) -> Any:
-        return {"<": [("tag:yaml.org,2002:merge", re.compile("^<<$"))], "": [("tag:yaml.org,2002:null", re.compile("^$"))]}
+        return {
+            "<": [("tag:yaml.org,2002:merge", re.compile("^<<$"))],
+            "": [("tag:yaml.org,2002:null", re.compile("^$"))],
+        }
 
 
 def _edit(content: bytes, path: Path, change: Callable[[CommentedMap], None]) -> bytes:
@@ -122,7 +125,9 @@ def _update(parent: Any, key: str | int, old: Any, new: Any) -> None:
 
 def _own(parent: Any, key: str | int) -> Any:
     """The node, or a copy in its place if an alias or a merge shares it with another camera."""
-    shared = parent[key].anchor.value or (isinstance(parent, CommentedMap) and key not in dict(parent.non_merged_items()))
+    shared = parent[key].anchor.value or (
+        isinstance(parent, CommentedMap) and key not in dict(parent.non_merged_items())
+    )
     if shared:
         parent[key] = copy.deepcopy(parent[key])
         _drop_anchors(parent[key])

@@ -91,7 +91,9 @@ class Alerts(Strict):
         return self
 
     def by_level(self) -> dict[Level, LimitConfig]:
-        return {level: limit for level, limit in ((Level.warning, self.warning), (Level.critical, self.critical)) if limit}
+        return {
+            level: limit for level, limit in ((Level.warning, self.warning), (Level.critical, self.critical)) if limit
+        }
 
     def at(self, local: datetime) -> dict[Level, Limit]:
         return {level: limit.at(local) for level, limit in self.by_level().items()}

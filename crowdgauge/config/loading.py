@@ -52,7 +52,9 @@ def _problems(errors: list[ErrorDetails], document: Document, model: type[BaseMo
         elif error["input"] is None:
             message = 'has no value; one that starts with "#" or "&" needs quotes'
         else:
-            message = PLAIN_WORDS.get(error["type"]) or error["msg"].removeprefix("Value error, ").replace("Input s", "s")
+            message = PLAIN_WORDS.get(error["type"]) or error["msg"].removeprefix("Value error, ").replace(
+                "Input s", "s"
+            )
         where = f"{document.path}:{line}" if line else str(document.path)
         yield ": ".join(filter(None, [where, ".".join(map(str, subject)), message]))
 

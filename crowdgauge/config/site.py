@@ -85,7 +85,9 @@ def with_defaults(camera: Any, defaults: dict[str, Any]) -> Any:
     if not isinstance(camera, dict):
         return camera
     # A camera that sets its own warning must not lose the default critical limit by it.
-    both = [key for key in ("alerts", "zones") if isinstance(camera.get(key), dict) and isinstance(defaults.get(key), dict)]
+    both = [
+        key for key in ("alerts", "zones") if isinstance(camera.get(key), dict) and isinstance(defaults.get(key), dict)
+    ]
     inherited = {key: value for key, value in defaults.items() if key in CameraDefaults.model_fields}
     return inherited | camera | {key: defaults[key] | camera[key] for key in both}
 

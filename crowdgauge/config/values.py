@@ -41,11 +41,18 @@ def url_of(*schemes: str) -> AfterValidator:
         try:
             parts = urlsplit(text)
             reachable = parts.scheme == "unix" or (parts.hostname and parts.port != 0)
-            if parts.scheme in schemes and reachable and not re.search(r"[\s#]", text) and "@" not in parts.path[:1] + parts.query:
+            if (
+                parts.scheme in schemes
+                and reachable
+                and not re.search(r"[\s#]", text)
+                and "@" not in parts.path[:1] + parts.query
+            ):
                 return url
         except ValueError:  # whose text may hold a part of the password
             pass
-        raise ValueError(f"expected a URL that starts with {schemes[0]}://, with any symbols in its password percent-encoded")
+        raise ValueError(
+            f"expected a URL that starts with {schemes[0]}://, with any symbols in its password percent-encoded"
+        )
 
     return AfterValidator(check)
 

@@ -31,7 +31,9 @@ class Access:
             # Checking the Host stops a web page whose own name has been pointed at 127.0.0.1.
             if self._on_loopback and _is_loopback(request.url.hostname) and not proxied:
                 return "admin"
-            raise HTTPException(403, "The console is closed to other machines until console.admin_token is set in the config.")
+            raise HTTPException(
+                403, "The console is closed to other machines until console.admin_token is set in the config."
+            )
         if "authorization" in request.headers:
             return self.role_of(request.headers["authorization"].removeprefix("Bearer "))
         cookie = request.cookies.get(COOKIE, "").encode()
@@ -55,7 +57,10 @@ class Access:
 
     def refuse_other_pages(self, request: Request) -> None:
         origin = request.headers.get("origin")
-        foreign = origin is not None and origin.partition("://")[2] not in (request.headers.get("host"), self._public_host)
+        foreign = origin is not None and origin.partition("://")[2] not in (
+            request.headers.get("host"),
+            self._public_host,
+        )
         if foreign or request.headers.get("sec-fetch-site", "none") not in ("same-origin", "none"):
             raise HTTPException(403, "Requests from other web pages are refused.")
 

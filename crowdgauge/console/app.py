@@ -52,7 +52,10 @@ def build_app(monitor: Monitor, truth: Truth | None = None) -> FastAPI:
 
     @app.post("/api/login", status_code=204, dependencies=[Depends(access.refuse_other_pages)])
     def login(token: Annotated[str, Body(embed=True)], response: Response) -> None:
-        cookie, secure = access.cookie_for(access.role_of(token.strip())), monitor.worker.site.console_url.startswith("https")
+        cookie, secure = (
+            access.cookie_for(access.role_of(token.strip())),
+            monitor.worker.site.console_url.startswith("https"),
+        )
         response.set_cookie(COOKIE, cookie, SESSION_S, httponly=True, samesite="strict", secure=secure)
 
     app.include_router(watching_routes(monitor, access, truth), prefix="/api")

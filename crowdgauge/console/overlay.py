@@ -18,7 +18,10 @@ def outlines(camera: CameraConfig) -> dict[str, Any]:
     for name, zone in camera.zones.items():
         if zone.floor and camera.calibration:
             solved = camera.calibration.solve()
-            zones[name] = {"outline": solved.outline(zone.floor, 0).tolist(), "heads": solved.outline(zone.floor).tolist()}
+            zones[name] = {
+                "outline": solved.outline(zone.floor, 0).tolist(),
+                "heads": solved.outline(zone.floor).tolist(),
+            }
         else:
             zones[name] = {"outline": zone.polygon}
     return {"zones": zones, "masks": camera.masks, "doubts": camera.doubts()}

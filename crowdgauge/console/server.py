@@ -36,7 +36,9 @@ def stop_on_signals() -> threading.Event:
 
 @contextmanager
 def serving(monitor: Monitor, listener: socket.socket, truth: Truth | None = None) -> Iterator[None]:
-    config = uvicorn.Config(build_app(monitor, truth), log_config=None, access_log=False, lifespan="off", proxy_headers=False)
+    config = uvicorn.Config(
+        build_app(monitor, truth), log_config=None, access_log=False, lifespan="off", proxy_headers=False
+    )
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=([listener],), name="web", daemon=True)
     with monitor:

@@ -56,7 +56,12 @@ def watching_routes(monitor: Monitor, access: Access, truth: Truth | None) -> AP
     def picture(camera: str, heat: bool = True, tile: bool = False) -> Response:
         """The frame that was last counted, from memory. The camera is asked for nothing more."""
         watch = monitor.worker.cameras.get(camera)
-        if not watch or not (seen := watch.latest) or watch.feed.problem or time.monotonic() - seen.frame.received > PICTURE_LASTS_S:
+        if (
+            not watch
+            or not (seen := watch.latest)
+            or watch.feed.problem
+            or time.monotonic() - seen.frame.received > PICTURE_LASTS_S
+        ):
             return Response(status_code=204)
         width, height = seen.frame.source_size
         shown = min(TILE_WIDTH if tile else width, seen.frame.rgb.shape[1])

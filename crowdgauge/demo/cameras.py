@@ -14,8 +14,11 @@ FRAME_INTERVAL_S = 0.5
 @contextlib.contextmanager
 def serve_cameras(station: Station) -> Iterator[str]:
     """Yields the URL under which each camera has its name."""
+    closing = threading.Event()
 
     class Camera(BaseHTTPRequestHandler):
+        timeout = 5
+
         def do_GET(self) -> None:
             name = self.path.lstrip("/")
             if name not in LENSES or not station.picture(name):
@@ -23,17 +26,21 @@ def serve_cameras(station: Station) -> Iterator[str]:
             self.send_response(200)
             self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
             self.end_headers()
-            with contextlib.suppress(ConnectionError):
-                while jpeg := station.picture(name):
-                    self.wfile.write(b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%s\r\n" % (len(jpeg), jpeg))
-                    time.sleep(FRAME_INTERVAL_S - time.monotonic() % FRAME_INTERVAL_S)
+            with contextlib.suppress(OSError):
+                while not closing.is_set() and (jpeg := station.picture(name)):
+                    self.wfile.write(
+                        b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%s\r\n" % (len(jpeg), jpeg)
+                    )
+                    closing.wait(FRAME_INTERVAL_S - time.monotonic() % FRAME_INTERVAL_S)
 
         def log_message(self, format: str, *args: object) -> None:
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Camera) as server:
+        server.daemon_threads = False  # one that is inside OpenCV when Python ends aborts the process
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}"
         finally:
+            closing.set()
             server.shutdown()

@@ -21,7 +21,7 @@ LENSES = {
     "west-entrance": Lens((13, 13, 5), (6, 5), 65),
 }
 FAILING_CAMERA = "west-entrance"
-STORY_S, CROWD_S, OUTAGE_S = 120, (6, 65), (25, 80)
+STORY_S, CROWD_S, OUTAGE_S = 120, (6, 65), (30, 80)
 
 
 class Station:
@@ -62,15 +62,17 @@ def camera_settings(base_url: str) -> dict[str, Any]:
         "floor": [[6, 18], [14, 18], [14, 25], [6, 25]],
         "kind": "queue",
         "alerts": {
-            "warning": {"people": 45, "hold": "3s", "clear_hold": "8s"},
-            "critical": {"density": 2.5, "hold": "5s", "clear_hold": "8s"},
+            "warning": {"people": 60, "hold": "3s", "clear_hold": "8s"},
+            "critical": {"density": 3, "hold": "8s", "clear_hold": "8s"},
         },
     }
     settings: dict[str, dict[str, Any]] = {
         "ticket-gates": {"calibration": _calibration("ticket-gates", 6, 18, 14, 25), "zones": {"gate-line": gate_line}},
         "concourse": {
             "calibration": _calibration("concourse", 7, 9, 13, 15),
-            "zones": {"meeting-point": {"floor": [[7, 9], [13, 9], [13, 15], [7, 15]], "alerts": {"warning": {"people": 40}}}},
+            "zones": {
+                "meeting-point": {"floor": [[7, 9], [13, 9], [13, 15], [7, 15]], "alerts": {"warning": {"people": 40}}}
+            },
         },
         "west-entrance": {"alerts": {"warning": {"people": 120}}},
     }

@@ -119,8 +119,15 @@ class CameraWatch:
             reason, detail = self._blind(now) or (None, None)
             zones = {name: zone.status(fresh=reason is None) for name, zone in self._zones.items()}
             size, facts = self.latest and self.latest.frame.source_size, self.feed.facts
-            if not reason and size and (calibration := self.config.calibration) and not calibration.solve().suits(*size):
-                detail = "the picture is {}x{}, but was calibrated at {}x{}; calibrate it again".format(*size, *calibration.size)
+            if (
+                not reason
+                and size
+                and (calibration := self.config.calibration)
+                and not calibration.solve().suits(*size)
+            ):
+                detail = "the picture is {}x{}, but was calibrated at {}x{}; calibrate it again".format(
+                    *size, *calibration.size
+                )
             codec, decoder = (facts.codec, facts.decoder) if facts else (None, None)
             return CameraStatus(self.name, reason, detail, zones, self._site.console_url, size, codec, decoder)
 

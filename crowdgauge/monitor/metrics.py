@@ -61,7 +61,9 @@ class _Collector:
 
     def collect(self) -> Iterator[Metric]:
         families = {
-            name: (CounterMetricFamily if name.endswith("_total") else GaugeMetricFamily)(f"crowdgauge_{name}", text, labels=labels)
+            name: (CounterMetricFamily if name.endswith("_total") else GaugeMetricFamily)(
+                f"crowdgauge_{name}", text, labels=labels
+            )
             for name, (labels, text) in METRICS.items()
         }
         cameras = (sample for status in self._monitor.worker.statuses() for sample in _camera_samples(status))

@@ -20,7 +20,7 @@ class Shard:
     def parse(cls, text: str) -> "Shard":
         match = re.fullmatch(r"(\d{1,3})/(\d{1,4})", text)
         if not match or int(match[1]) >= int(match[2]):
-            raise InputError(f'--shard {text}: expected I/N with I counting from 0, such as 0/4')
+            raise InputError(f"--shard {text}: expected I/N with I counting from 0, such as 0/4")
         return cls(int(match[1]), int(match[2]))
 
     def share(self, cameras: Collection[str]) -> set[str]:

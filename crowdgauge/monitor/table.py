@@ -16,7 +16,9 @@ STYLES = {"ok": "green", "warning": "bold yellow", "critical": "bold red"}
 def site_table(cameras: Iterable[CameraStatus], truth: Mapping[str, int] | None = None) -> Table:
     rows = worst_first(cameras)
     measured = sum(zone.measured for *_, zone in rows)
-    table = Table("camera", "zone", box=box.SIMPLE_HEAD, pad_edge=False, caption=f"{measured} of {len(rows)} zones measured")
+    table = Table(
+        "camera", "zone", box=box.SIMPLE_HEAD, pad_edge=False, caption=f"{measured} of {len(rows)} zones measured"
+    )
     for heading in ("counted", *(() if truth is None else ("true",)), "peak/m²"):
         table.add_column(heading, justify="right")
     table.add_column("state")

@@ -32,13 +32,18 @@ class Worker:
         self.site, self.shard, self.counter = site, shard, counter
         self.cameras: dict[str, CameraWatch] = {}  # replaced, never changed, so any thread may read it
         self.frame_age = Histogram(
-            "crowdgauge_frame_age_seconds", "From a packet's arrival to its reading.", buckets=AGE_BUCKETS_S, registry=None
+            "crowdgauge_frame_age_seconds",
+            "From a packet's arrival to its reading.",
+            buckets=AGE_BUCKETS_S,
+            registry=None,
         )
         self.overload_s = 0.0
         self._ledger, self._outbox = ledger, outbox
         self._slots = Slots[str]()
         self._stopping = threading.Event()
-        self._lanes = [threading.Thread(target=self._count, args=(n,), daemon=True) for n in range(counter.runtime.lanes)]
+        self._lanes = [
+            threading.Thread(target=self._count, args=(n,), daemon=True) for n in range(counter.runtime.lanes)
+        ]
         self._progress = [time.monotonic()] * (len(self._lanes) + 1)  # each lane's, then the clock's
         self._shed = 0
 

@@ -54,7 +54,8 @@ class ZoneWatch:
     def status(self, fresh: bool) -> ZoneStatus:
         standing, reading = self._ledger.standing(self._place), self._reading if fresh else None
         limits = [
-            LimitStatus(level.name, limit.measure, limit.value, limit.measured(reading)) for level, limit in self._limits.items()
+            LimitStatus(level.name, limit.measure, limit.value, limit.measured(reading))
+            for level, limit in self._limits.items()
         ]
         if reading is None or reading.people is None:
             return ZoneStatus(standing.level, standing.id, standing.time, limits=limits)

@@ -44,7 +44,9 @@ def capacity(counter: Counter, camera: Path | CameraKind) -> dict[str, Estimate]
         count_s = rate * frame_s
         on_cpu = counter.runtime.name == "cpu"
         share = (decode_s + count_s) / usable_cores() if on_cpu else max(decode_s / usable_cores(), count_s)
-        estimates[name] = Estimate(round(rate, 2), round(1000 * decode_s, 1), round(1000 * count_s, 1), int(LOAD / share))
+        estimates[name] = Estimate(
+            round(rate, 2), round(1000 * decode_s, 1), round(1000 * count_s, 1), int(LOAD / share)
+        )
     return estimates
 
 

@@ -41,7 +41,10 @@ def examine(config: Path | None) -> Iterator[tuple[str, bool, str]]:
 
 
 def _counter(site: Site) -> str:
-    counter, frame = Counter(site.model, site.runtime, precision=site.precision, threads=1), probe_frame(Size(1024, 768))
+    counter, frame = (
+        Counter(site.model, site.runtime, precision=site.precision, threads=1),
+        probe_frame(Size(1024, 768)),
+    )
     counter.count(frame)
     start = time.perf_counter()
     people = counter.count(frame).people

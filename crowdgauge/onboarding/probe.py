@@ -45,7 +45,9 @@ def probe_camera(address: Address, counter: Counter) -> Findings:
                 if (picture and len(keyframes_s) > 2) or time.monotonic() - started > LONGEST_WATCH_S:
                     break
         if picture is None:
-            raise SourceError(Fault.NO_KEYFRAME, 'no whole picture came; shorten its keyframe interval, or turn off its "smart" codec')
+            raise SourceError(
+                Fault.NO_KEYFRAME, 'no whole picture came; shorten its keyframe interval, or turn off its "smart" codec'
+            )
     except SourceError as error:
         raise SourceError(error.fault, f"{address}: {error}") from None
 

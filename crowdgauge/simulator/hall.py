@@ -38,7 +38,10 @@ class Hall:
         x, y, z = (origin + rays * distance) * TEXELS_PER_M
         on_side = reach[0] == distance
         floor = cv2.remap(self._floor, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
-        along, down = np.where(on_side, np.where(rays[0] < 0, y, LENGTH_M * TEXELS_PER_M - y), x), HEIGHT_M * TEXELS_PER_M - z
+        along, down = (
+            np.where(on_side, np.where(rays[0] < 0, y, LENGTH_M * TEXELS_PER_M - y), x),
+            HEIGHT_M * TEXELS_PER_M - z,
+        )
         wall = cv2.remap(self._wall, along, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
         picture = np.where((reach[2] == distance)[..., None], floor, wall)
         shade = np.where(on_side, 0.86, 1.0) * (1.04 - distance / 160)

@@ -39,7 +39,9 @@ def reconcile(redis: Redis, ledger: Ledger, stored: Mapping[Place, Standing]) ->
 
 
 def read_standing(redis: Redis) -> dict[Place, Standing]:
-    return {keys.place(field): Standing(**json.loads(state)) for field, state in redis.hgetall(keys.ALERT_STATE).items()}
+    return {
+        keys.place(field): Standing(**json.loads(state)) for field, state in redis.hgetall(keys.ALERT_STATE).items()
+    }
 
 
 def _apply(redis: Redis, history: int, changes: Iterable[tuple[Place, Standing, Event | None]]) -> None:

@@ -20,7 +20,10 @@ def recent_readings(redis: Redis, camera: str, seconds: float) -> list[dict[str,
 
 def recent_events(redis: Redis, camera: str | None, most: int) -> list[Event]:
     """Newest first: crowd and camera alerts together."""
-    streams = (redis.xrevrange(stream, count=EVENTS_SEARCHED if camera else most) for stream in (keys.ALERTS, keys.CAMERA_ALERTS))
+    streams = (
+        redis.xrevrange(stream, count=EVENTS_SEARCHED if camera else most)
+        for stream in (keys.ALERTS, keys.CAMERA_ALERTS)
+    )
     events = (event for stream in streams for event in _decoded(stream) if camera in (None, event["camera"]))
     return sorted(events, key=lambda event: -event["time"])[:most]
 

@@ -127,7 +127,9 @@ class Ledger:
             self._standing = {keys.place(field): Standing(**state) for field, state in stored["standing"].items()}
             self._pending |= stored["pending"]
         except (ValueError, KeyError, TypeError) as error:
-            raise InputError(f"{self._path}: unreadable ({error}); move it away to go on from the alerts in Redis") from error
+            raise InputError(
+                f"{self._path}: unreadable ({error}); move it away to go on from the alerts in Redis"
+            ) from error
 
 
 def place_of(event: Event) -> Place:
@@ -140,4 +142,6 @@ def describe(event: Event) -> str:
     place = event["camera"] if event["zone"] is None else f"{event['camera']} / {event['zone']}"
     unit = "people" if event["measure"] == "people" else "people per m²"
     figures = None if event["value"] is None else f"{event['value']:.1f} {unit}, limit {event['limit']:g}"
-    return "; ".join(filter(None, [f"{place}: {event['level'].upper()}, was {event['previous']}", figures, event["reason"]]))
+    return "; ".join(
+        filter(None, [f"{place}: {event['level'].upper()}, was {event['previous']}", figures, event["reason"]])
+    )

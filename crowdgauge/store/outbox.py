@@ -26,11 +26,18 @@ class Outbox:
     def put(self, camera: str, time: float, model: str, zones: Mapping[str, ZoneReading], density: Density) -> None:
         time = round(time, 3)
         fields = {
-            name: {"people": _short(z.people), "density": _short(z.per_m2), "peak_density": _short(z.peak_per_m2), "grade": z.grade}
+            name: {
+                "people": _short(z.people),
+                "density": _short(z.per_m2),
+                "peak_density": _short(z.peak_per_m2),
+                "grade": z.grade,
+            }
             for name, z in zones.items()
         }
         people = fields[WHOLE_PICTURE]["people"]
-        reading = json.dumps({"v": 1, "camera": camera, "time": time, "model": model, "people": people, "zones": fields})
+        reading = json.dumps(
+            {"v": 1, "camera": camera, "time": time, "model": model, "people": people, "zones": fields}
+        )
         with self._lock:
             self.dropped += len(self._readings) == MOST_READINGS
             self.dropped += len(self._all_maps) == MOST_MAPS

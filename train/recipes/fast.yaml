@@ -32,4 +32,4 @@ validation:
   ShanghaiTech A: {path: ../../data/ShanghaiTech/part_A_final}
   empty: {path: ../../data/empty}
   simulated: {path: ../../data/simulated, limit: 12}
-schedule: {steps: 8000, rate: 0.0015, decay: 0.65}
+schedule: {steps: 9500, rate: 0.0015, decay: 0.65}

@@ -1,0 +1,29 @@
+import pytest
+
+from tests.support.cameras import scene
+from tests.support.servers import RedisServer
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    """Tests leave the user's engine cache alone."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def crowd():
+    """About a hundred people in sight."""
+    return scene(130)
+
+
+@pytest.fixture(scope="session")
+def empty_hall():
+    return scene(0)
+
+
+@pytest.fixture
+def redis_server(tmp_path):
+    with RedisServer(tmp_path) as server:
+        yield server

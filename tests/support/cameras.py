@@ -1,0 +1,99 @@
+"""Cameras whose behaviour a test controls."""
+
+import contextlib
+import socket
+import socketserver
+import threading
+import time
+
+import numpy as np
+
+from counting.pictures import to_jpeg
+from crowdgauge.simulator.hall import Hall
+from crowdgauge.simulator.lens import Lens
+from crowdgauge.simulator.painter import Painter
+from crowdgauge.simulator.walking import Walkers
+
+LENS = Lens((10, 4, 6.5), (10, 15))
+
+
+def scene(people, seed=77, lens=LENS):
+    """A simulated view in which most of `people` are in sight."""
+    rng = np.random.default_rng(seed)
+    painter, walkers = Painter(Hall(rng), lens), Walkers(people, rng)
+    walkers.gather(lens.looks_at, 0.8, 2.2, at_once=True)
+    return painter.paint(walkers.advance(2))
+
+
+def noisy(rgb, rng, level=3):
+    return np.clip(rgb + rng.normal(0, level, (*rgb.shape[:2], 1)), 0, 255).astype(np.uint8)
+
+
+class TcpServer(socketserver.ThreadingTCPServer):
+    """Calls `talk(socket)` for each connection. Runs inside `with`."""
+
+    daemon_threads = True
+
+    def __init__(self, talk):
+        super().__init__(("127.0.0.1", 0), None)
+        self.port, self.connections, self.closing = self.server_address[1], 0, threading.Event()
+        self._talk = talk
+
+    def finish_request(self, request, _):
+        self.connections += 1
+        with contextlib.suppress(OSError):
+            self._talk(request)
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+
+class MjpegCamera(TcpServer):
+    """An HTTP camera that sends whatever it was last shown; None makes it hang up."""
+
+    def __init__(self, rgb, fps=5, frames=None):
+        super().__init__(self._stream)
+        self.url, self.requests = f"http://127.0.0.1:{self.port}/video", []
+        self._interval, self._frames = 1 / fps, frames or 10**6
+        self.show(rgb)
+
+    def show(self, rgb):
+        rng = np.random.default_rng(0)
+        self._jpegs = None if rgb is None else [to_jpeg(noisy(rgb, rng)) for _ in range(3)]
+
+    def _stream(self, client):
+        self.requests.append(client.recv(8192).decode())
+        client.sendall(b"HTTP/1.0 200 OK\r\nContent-Type: multipart/x-mixed-replace; boundary=b\r\n\r\n")
+        for index in range(self._frames):
+            if not (jpegs := self._jpegs) or self.closing.is_set():
+                return
+            jpeg = jpegs[index % len(jpegs)]
+            client.sendall(b"--b\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%s\r\n" % (len(jpeg), jpeg))
+            time.sleep(self._interval)
+
+
+class Relay(TcpServer):
+    """Passes TCP through to a loopback port, until `flowing` is cleared; the sockets then stay open."""
+
+    def __init__(self, port):
+        super().__init__(self._relay)
+        self._target, self.flowing = port, threading.Event()
+        self.flowing.set()
+
+    def _relay(self, client):
+        with socket.create_connection(("127.0.0.1", self._target)) as server:
+            threading.Thread(target=self._pump, args=(client, server), daemon=True).start()
+            self._pump(server, client)
+
+    def _pump(self, source, sink):
+        with contextlib.suppress(OSError):
+            while data := source.recv(65536):
+                self.flowing.wait(120)
+                sink.sendall(data)
+            sink.shutdown(socket.SHUT_WR)

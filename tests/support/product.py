@@ -1,0 +1,52 @@
+"""crowdgauge, run as its users run it."""
+
+import subprocess
+import sys
+from urllib.request import urlopen
+
+import yaml
+from prometheus_client.parser import text_string_to_metric_families
+
+from tests.support.processes import Program, free_port
+
+COMMAND = [sys.executable, "-m", "crowdgauge"]
+QUICK = {"hold": "1s", "clear_hold": "2s"}
+
+
+def crowdgauge(*arguments, **options):
+    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, check=False, **options)
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+class Served(Program):
+    """Any command that serves /metrics."""
+
+    def __init__(self, folder, *arguments, env=None, wrapper=()):
+        port = free_port()
+        self.url = f"http://127.0.0.1:{port}"
+        command = [*wrapper, *COMMAND, *arguments, "--listen", f"127.0.0.1:{port}"]
+        super().__init__(command, folder / f"crowdgauge-{port}.log", port, env)
+
+    def scrape(self):
+        with urlopen(f"{self.url}/metrics", timeout=60) as answer:
+            return answer.read().decode()
+
+    def metric(self, name, **labels):
+        """The value of crowdgauge_<name>, or None if no series has these labels."""
+        samples = (sample for family in text_string_to_metric_families(self.scrape()) for sample in family.samples)
+        return next(
+            (s.value for s in samples if s.name == f"crowdgauge_{name}" and labels.items() <= s.labels.items()), None
+        )
+
+
+class Site(Served):
+    """`crowdgauge run` on a config made of `settings`."""
+
+    def __init__(self, folder, settings, *arguments, **options):
+        self.config = folder / "site.yaml"
+        self.configure(settings)
+        super().__init__(folder, "run", self.config, *arguments, **options)
+
+    def configure(self, settings):
+        self.config.write_text(yaml.safe_dump(settings, sort_keys=False))
