@@ -1,5 +1,119 @@
 """Commands for Prometheus, Alertmanager and Grafana."""
 
-from typer import Typer
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+from counting.errors import InputError
+from crowdgauge.cli.options import Config, load_site, needs_extra
+from dashboards.addresses import Addresses, SetupError, host_and_port, plain_url, secret_url
 
 app = Typer()
+monitoring = Typer(help="Set up Prometheus, Alertmanager and Grafana.", no_args_is_help=True)
+alerts = Typer(help="Check the alert path.", no_args_is_help=True)
+app.add_typer(monitoring, name="monitoring")
+app.add_typer(alerts, name="alerts")
+
+RECEIVER_VARIABLES = ("CROWDGAUGE_RECEIVER_URL", "CROWDGAUGE_HEARTBEAT_URL")
+LOCAL = Addresses()
+ConsoleUrl = Annotated[str, Option(help="The console as people reach it, for links.")]
+
+
+@monitoring.command()
+def export(
+    folder: Annotated[Path, Argument(metavar="DIR")],
+    console_url: ConsoleUrl = LOCAL.console_url,
+    worker: Annotated[
+        list[str] | None, Option(metavar="HOST:PORT", help="A worker to scrape; may be repeated.")
+    ] = None,
+    alertmanager: Annotated[str, Option(metavar="HOST:PORT", help="As Prometheus reaches it.")] = LOCAL.alertmanager,
+    prometheus_url: Annotated[str, Option(help="As Grafana reaches it.")] = LOCAL.prometheus_url,
+    force: Annotated[bool, Option("--force", help="Also replace files that were edited.")] = False,
+) -> None:
+    """Write the dashboards, the rules and the three servers' configs.
+
+    Alertmanager's webhooks are read from CROWDGAUGE_RECEIVER_URL and CROWDGAUGE_HEARTBEAT_URL.
+    """
+    from dashboards.alertmanager import Receivers
+    from dashboards.export import export as write
+    from dashboards.files import ALERTMANAGER, site_files
+
+    with _as_input_error():
+        addresses = Addresses(
+            plain_url("--console-url", console_url),
+            tuple(dict.fromkeys(host_and_port("--worker", each) for each in worker or LOCAL.workers)),
+            host_and_port("--alertmanager", alertmanager),
+            plain_url("--prometheus-url", prometheus_url),
+        )
+        urls = (secret_url(name, url) if (url := os.environ.get(name)) else None for name in RECEIVER_VARIABLES)
+        receivers = Receivers(*urls)
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder}: not a folder")
+    outcomes = write(folder, site_files(folder.resolve(), addresses, receivers), force)
+    for name, outcome in outcomes.items():
+        print(f"{outcome:10}{folder / name}")
+        if outcome == "kept":
+            _warn(f"{folder / name} has your settings, so the new one is beside it as .new; --force replaces it")
+    if not receivers.alerts and outcomes[ALERTMANAGER] != "kept":
+        _warn(f"Alertmanager will notify nobody: set {RECEIVER_VARIABLES[0]}, or add a receiver to {ALERTMANAGER}")
+
+
+@monitoring.command()
+def push(
+    url: Annotated[str, Option(envvar="GRAFANA_URL", help="Grafana's address.")],
+    console_url: ConsoleUrl = LOCAL.console_url,
+    datasource: Annotated[str | None, Option(metavar="UID", help="Needed if Grafana has several Prometheuses.")] = None,
+    rules: Annotated[bool, Option(help="Leave the rules out if Prometheus evaluates them.")] = True,
+) -> None:
+    """Send the dashboards and rules to a Grafana. A service account's token is read from GRAFANA_TOKEN."""
+    token = os.environ.get("GRAFANA_TOKEN", "").strip()
+    if not re.fullmatch(r"[!-~]+", token):
+        raise InputError("set GRAFANA_TOKEN to the token of a Grafana service account")
+    with needs_extra("grafana"):
+        from dashboards.grafana.push import push as send
+
+    with _as_input_error():
+        grafana_url, console_url = plain_url("--url", url), plain_url("--console-url", console_url)
+        for outcome, subject in send(f"{grafana_url}/", token, console_url, datasource, rules):
+            print(f"{outcome:10}{subject}", flush=True)
+
+
+@alerts.command("test")
+def drill(
+    config: Config,
+    seconds: Annotated[int, Option(min=15, max=3600, help="How long the drill lasts.")] = 30,
+) -> None:
+    """Send a marked drill down a running site's alert path. Exits with 1 if no worker raises it."""
+    from crowdgauge.store import keys
+    from crowdgauge.store.connection import visit
+    from crowdgauge.store.drill import start_drill
+
+    site = load_site(config)
+    with visit(site) as redis:
+        raised = start_drill(redis, seconds)
+    if not raised:
+        print("No drill was sent: Redis answers, but the worker of shard 0 does not. Is it running?", file=sys.stderr)
+        raise Exit(1)
+    print(f"A worker raised drill {raised.id}, which ends in {seconds} s. It is in the Redis stream {keys.ALERTS}.")
+    print("This command cannot see further. Check that a message marked DRILL arrives:")
+    if site.webhook:
+        print("- at the config's webhook, now")
+    print("- from Alertmanager or Grafana, if you use one, as the alert CrowdDrill")
+
+
+@contextmanager
+def _as_input_error() -> Iterator[None]:
+    try:
+        yield
+    except SetupError as error:
+        raise InputError(str(error)) from None
+
+
+def _warn(text: str) -> None:
+    print(f"warning: {text}", file=sys.stderr)

@@ -1,0 +1,158 @@
+"""Every alert, written once. Crowd rules forward the worker's level, and so repeat none of its limits."""
+
+from dashboards.memory import (
+    CAMERA,
+    COMPLETE,
+    FEWEST_SHARDS,
+    MOST_SHARDS,
+    SHARDS_REPORTING,
+    SITE,
+    ZONE,
+    by,
+    standing,
+)
+from dashboards.rule import Lookup, Rule
+
+LEVEL, CAMERA_UP = standing("zone_alert_level", ZONE), standing("camera_up", CAMERA)
+CAMERA_NAME, PLACE = "{{ .Labels.camera }}", "{{ .Labels.camera }} / {{ .Labels.zone }}"
+NOT_CLEAR = "This is not an all-clear: watch the place by other means. Crowd alerts there stay as they were."
+
+
+def _crowd_summary(level: str) -> tuple[str | Lookup, ...]:
+    unit = '{{ if eq .Labels.measure "density" }}people per m²{{ else }}people{{ end }}'
+    value, at_level = '{{ printf "%.1f" .Value }} ' + unit, (f"level='{level}'",)
+    return (
+        f"{PLACE}: {level.upper()}; ",
+        Lookup("value", "crowdgauge_zone_limited_value", "measure", value, "no reading", at_level),
+        Lookup("limit", "crowdgauge_zone_limit", "measure", ', limit {{ printf "%g" .Value }}', "", at_level),
+    )
+
+
+RULES = (
+    # First, so that it reaches Alertmanager before the warning that it inhibits.
+    Rule(
+        "CrowdCritical",
+        "critical",
+        ZONE,
+        f"{LEVEL} >= 2",
+        _crowd_summary("critical"),
+        "The zone has reached its critical limit.",
+        kind="crowd",
+    ),
+    # It goes on through a critical alert: a crowd that gets worse must not send "resolved".
+    Rule(
+        "CrowdWarning",
+        "warning",
+        ZONE,
+        f"{LEVEL} >= 1",
+        _crowd_summary("warning"),
+        "The zone has reached its warning limit, or a higher one.",
+        kind="crowd",
+    ),
+    Rule(
+        "CrowdDrill",
+        "critical",
+        SITE,
+        "crowdgauge_drill == 1",
+        ("DRILL: a test of the alert path. No crowd.",),
+        "Someone ran `crowdgauge alerts test`. It ends by itself.",
+        kind="crowd",
+    ),
+    Rule(
+        "CameraUnknown",
+        "warning",
+        CAMERA,
+        f"{CAMERA_UP} == 0",
+        (
+            f"{CAMERA_NAME}: UNKNOWN; ",
+            Lookup("reason", "crowdgauge_camera_unknown", "reason", "{{ .Labels.reason }}", "no worker reports it"),
+        ),
+        NOT_CLEAR,
+        wait="10s",
+    ),
+    Rule(
+        "CameraUnwatched",
+        "critical",
+        CAMERA,
+        f"{CAMERA_UP} unless on (job, camera) crowdgauge_camera_up",
+        (f"{CAMERA_NAME}: UNWATCHED; no worker reports it",),
+        NOT_CLEAR,
+        wait="10s",
+    ),
+    Rule(
+        "ZoneUnmeasured",
+        "warning",
+        ZONE,
+        f"{by('max', ZONE, 'crowdgauge_zone_measured')} == 0 and on (job, camera) crowdgauge_camera_up == 1",
+        (f"{PLACE}: UNKNOWN; the camera is up, but the zone cannot be measured",),
+        f"Check the camera's calibration and masks. {NOT_CLEAR}",
+        wait="10s",
+    ),
+    Rule(
+        "WorkerMissing",
+        "critical",
+        SITE,
+        f"{SHARDS_REPORTING} < {MOST_SHARDS} or {FEWEST_SHARDS} != {MOST_SHARDS}"
+        f" or ({COMPLETE} unless on (job) crowdgauge_shards) or (absent(crowdgauge_shards) unless on () {COMPLETE})",
+        ("A worker is missing, or cannot be reached",),
+        "Check that every shard runs, that all were given the same number of shards, and that Prometheus scrapes them.",
+        wait="30s",
+        if_query_fails="Alerting",
+    ),
+    Rule(
+        "WorkerOverloaded",
+        "warning",
+        SITE,
+        "crowdgauge_camera_throttled == 1",
+        ("Cameras are counted less often than they should be",),
+        "Alerts may come late. Add a shard or a GPU, or lower the cameras' fps.",
+        wait="2m",
+    ),
+    Rule(
+        "RedisDown",
+        "warning",
+        SITE,
+        "crowdgauge_redis_up == 0",
+        ("Redis is not taking writes",),
+        "Counting and alerts go on. History is being lost, and workers cannot share alert levels.",
+        wait="30s",
+    ),
+    Rule(
+        "WebhookFailing",
+        "warning",
+        SITE,
+        'crowdgauge_events_pending{sink="webhook"} > 0'
+        ' or increase(crowdgauge_events_dropped_total{sink="webhook"}[5m]) > 0',
+        ("Alerts are not reaching the config's webhook",),
+        "The worker's log says why.",
+        wait="1m",
+    ),
+    Rule(
+        "ConfigInvalid",
+        "warning",
+        SITE,
+        "crowdgauge_config_valid == 0",
+        ("The config has an error; the last good one keeps running",),
+        "New cameras and limits are not in force, and a worker that restarts will fail. Run `crowdgauge check`.",
+        wait="1m",
+    ),
+    Rule(
+        "RecordingRulesMissing",
+        "warning",
+        SITE,
+        f"crowdgauge_shards unless on (job) {COMPLETE}",
+        ("Prometheus is not running crowdgauge's recording rules",),
+        "Without them a dead worker's alerts end after an hour. Load recording-rules.yml from `monitoring export`.",
+        wait="2m",
+    ),
+    Rule(
+        "Heartbeat",
+        "none",
+        (),
+        "vector(1)",
+        ("The alert path is alive",),
+        "This always fires. Send it to a service that raises an alarm when it stops.",
+        kind="heartbeat",
+        if_query_fails="OK",
+    ),
+)
