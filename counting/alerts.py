@@ -25,9 +25,14 @@ class Limit:
     clear_hold_s: float
 
     def measured(self, reading: ZoneReading | None) -> float | None:
-        if reading is None:
-            return None
-        return reading.people if self.measure == "people" else reading.peak_per_m2
+        return value_of(reading, self.measure)
+
+
+def value_of(reading: ZoneReading | None, measure: Measure) -> float | None:
+    """A density limit applies to the worst patch, since an average hides a crush."""
+    if reading is None:
+        return None
+    return reading.people if measure == "people" else reading.peak_per_m2
 
 
 @dataclass(frozen=True, slots=True)

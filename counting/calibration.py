@@ -37,7 +37,7 @@ class Calibration:
         """The ray through a raised point meets the floor further out from the camera, by similar triangles."""
         spread = self.height_m / (self.height_m - above_floor_m)
         x, y = self.camera_xy * (1 - spread)
-        return self.floor_to_picture @ np.array([[spread, 0, x], [0, spread, y], [0, 0, 1]])
+        return np.asarray(self.floor_to_picture @ [[spread, 0, x], [0, spread, y], [0, 0, 1]])
 
     def outline(self, floor_xy: ArrayLike, above_floor_m: float = HEAD_HEIGHT_M) -> Floats:
         """A floor polygon, raised, in picture coordinates. What lies behind the lens is cut off."""
@@ -100,7 +100,7 @@ def _solve_camera(on_sensor: Floats, floor: Floats, height_m: float) -> tuple[Fl
         return np.append(misses / CLICK_ERROR, np.log(position(camera)[2] / height_m + 1e-9) / HEIGHT_ERROR)
 
     def guess(focal: float) -> Floats:
-        _, turn, shift = cv2.solvePnP(world, on_sensor / focal, np.eye(3), None, flags=cv2.SOLVEPNP_SQPNP)  # type: ignore[call-overload]
+        _, turn, shift = cv2.solvePnP(world, on_sensor / focal, np.eye(3), None, flags=cv2.SOLVEPNP_SQPNP)
         return np.array([*turn.ravel(), *shift.ravel(), math.log(focal)])
 
     start = min(map(guess, np.geomspace(0.25, 6, 8)), key=lambda camera: float(np.square(errors(camera)).sum()))

@@ -40,6 +40,9 @@ class CpuRuntime:
             "ENABLE_CPU_PINNING": False,  # decoders and other workers share these cores
             "ENABLE_HYPER_THREADING": True,
         }
+        with contextlib.suppress(OSError):  # with a read-only home, it compiles at every start
+            (compiled_cache := cache_folder() / "openvino").mkdir(parents=True, exist_ok=True)
+            settings["CACHE_DIR"] = str(compiled_cache)
         compiled = _core().compile_model(model, "CPU", settings)
         self._idle: queue.SimpleQueue[openvino.InferRequest] = queue.SimpleQueue()
         for _ in range(lanes):

@@ -25,7 +25,12 @@ NETWORK_PROTOCOLS = "tcp,tls,http,https,rtp,crypto"
 CAUSES: list[tuple[type[Exception] | tuple[type[Exception], ...], Fault, str]] = [
     (ffmpeg.HTTPUnauthorizedError, Fault.LOGIN, "the camera refused the username or password"),
     (ffmpeg.HTTPForbiddenError, Fault.LOGIN, "the account is locked, or may not view this stream"),
-    ((ffmpeg.HTTPNotFoundError, ffmpeg.HTTPBadRequestError), Fault.NOT_FOUND, "the camera has no stream at this path"),
+    (ffmpeg.HTTPNotFoundError, Fault.NOT_FOUND, "the camera has no stream at this path"),
+    (
+        ffmpeg.HTTPBadRequestError,
+        Fault.NOT_FOUND,
+        "the camera answered 400: the path is wrong, or it takes no more viewers",
+    ),
     (ffmpeg.HTTPClientError, Fault.BUSY, "the camera turned us away (as with 453): it may take no more viewers"),
     (ffmpeg.HTTPServerError, Fault.BUSY, "the camera answered with a server error: it may take no more viewers"),
     (ConnectionRefusedError, Fault.OFFLINE, "connection refused: check the port, and that streaming is turned on"),

@@ -24,11 +24,14 @@ class Decoder:
     def __init__(self, stream: VideoStream, gpu: bool = False) -> None:
         self.codec: str = stream.codec_context.codec.canonical_name
         self._stream_context = stream.codec_context
+        self._strict = True
         self._context = self._open(gpu and self.codec in GPU_CODECS and gpu_can_decode())
         self._continuity = Continuity(stream.codec_context.extradata or b"") if self.codec == "h264" else None
         self._held: list[Packet] = []
         self._held_bytes = 0
         self._skipped = False  # packets were left out, so the context's state is of no use
+        self._restart_pts: int | None = None
+        self._open_groups = False
         self._keyframes_stand_alone = True
         self.intact = False  # every packet since the last keyframe is here, and sound
         self.damaged = 0
@@ -78,7 +81,7 @@ class Decoder:
         self._forget()
         if held and self._skipped:
             self._context.flush_buffers()
-            self._skipped = False
+            self._skipped, self._restart_pts = False, held[0].pts
         for packet in held:
             self._context.skip_frame = "DEFAULT" if show_last and packet is held[-1] else "NONREF"
             frame = self._run(packet) or frame
@@ -89,13 +92,17 @@ class Decoder:
     def _run(self, packet: "Packet | None") -> av.VideoFrame | None:
         try:
             if packet is None or self._is_sound(packet):
-                frames = self._context.decode(packet)
+                frames = [] if packet and self._is_orphan(packet) else self._context.decode(packet)
                 if not any(frame.is_corrupt for frame in frames):
                     return frames[-1] if frames else None
         except av.FFmpegError as error:
             if self._context.is_hwaccel and packet is not None and packet.is_keyframe:
                 log.warning("decoding on the CPU: the GPU cannot decode this stream (%s)", error.strerror)
                 self._context = self._open(gpu=False)
+            elif self._strict and self._open_groups and self.codec == "h264":
+                # Entering an open group, FFmpeg objects to references that nothing uses. It still flags real damage.
+                self._strict = False
+                self._context = self._open(self._context.is_hwaccel)
         self.damaged += 1
         self.abandon()
         return None
@@ -104,16 +111,26 @@ class Decoder:
         continuity = self._continuity
         return not packet.is_corrupt and (not continuity or continuity.follows(bytes(packet), packet.is_keyframe))
 
+    def _is_orphan(self, packet: Packet) -> bool:
+        """In an open group, the pictures shown just before a keyframe need the last group, which we left out."""
+        if self._restart_pts is None or packet.is_keyframe:
+            return False
+        if packet.pts is None or not 0 < (self._restart_pts - packet.pts) * packet.time_base < 1:
+            self._restart_pts = None
+        self._open_groups |= self._restart_pts is not None
+        return self._restart_pts is not None
+
     def _forget(self) -> None:
         self._held, self._held_bytes = [], 0
 
     def _open(self, gpu: bool) -> VideoCodecContext:
         context = self._stream_context
-        if gpu:
-            context = cast(VideoCodecContext, av.CodecContext.create(self.codec, "r", hwaccel=HWAccel("cuda")))
+        if self.codec in GPU_CODECS:  # these need only their parameter sets, so they can be opened anew
+            fresh = av.CodecContext.create(self.codec, "r", hwaccel=HWAccel("cuda") if gpu else None)
+            context = cast(VideoCodecContext, fresh)
             context.extradata = self._stream_context.extradata
         context.thread_count = 1  # cameras are the unit of parallel work
-        context.options = {"err_detect": "explode", "max_pixels": str(MOST_PIXELS)}
+        context.options = {"err_detect": "explode" if self._strict else "0", "max_pixels": str(MOST_PIXELS)}
         return context
 
 

@@ -12,10 +12,10 @@ from ingest.errors import Fault
 Grey = NDArray[np.uint8]
 
 THUMBNAIL = (256, 144)
-DARK_LEVEL = 24  # the brightest hundredth of the picture lies below this
-FLAT_RANGE = 10  # and the darkest hundredth lies within this of it
-EDGE_LEVEL = 3
-SHARPNESS = 0.2  # fine detail, as a share of detail that is four times as coarse
+OVERLAY_ROWS = 16  # a camera's clock and name stay bright and sharp whatever covers its lens
+DARK_LEVEL = 24
+BLANK_DETAIL = 8  # bare rooms give 25 and more
+SHARPNESS = 0.27  # fine detail over detail four times as coarse; a 352x288 substream gives 0.36 and more
 FROZEN_AFTER_S = 30
 FROZEN_CROWD = 5
 MOTION_LEVEL = 12
@@ -35,25 +35,24 @@ def thumbnail(rgb: NDArray[np.uint8]) -> Grey:
 
 def picture_fault(grey: Grey) -> Fault | None:
     """What one picture shows by itself."""
-    half = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    quarter = cv2.resize(half, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    darkest, brightest = _percentiles(quarter, 0.01, 0.99)
-    if brightest < DARK_LEVEL:
+    scales = [grey[OVERLAY_ROWS:-OVERLAY_ROWS]]
+    for _ in range(3):
+        scales.append(np.asarray(cv2.resize(scales[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)))
+    _, half, quarter, eighth = scales
+    if _percentile(quarter, 0.98) < DARK_LEVEL:
         return Fault.DARK
-    coarse = _detail(quarter)
-    if brightest - darkest < FLAT_RANGE or coarse < EDGE_LEVEL:
+    if _detail(quarter) < BLANK_DETAIL:
         return Fault.COVERED
-    return Fault.BLURRED if _detail(grey) < SHARPNESS * coarse else None
+    return Fault.BLURRED if _detail(half) < SHARPNESS * _detail(eighth) else None
 
 
-def _detail(grey: NDArray[np.generic]) -> int:
-    """How strong the strong edges are. The top few percent are left out, since a clock overlay is always sharp."""
-    return _percentiles(cv2.convertScaleAbs(cv2.Laplacian(grey, cv2.CV_16S)), 0.95)[0]  # type: ignore[arg-type]
+def _detail(grey: Grey) -> int:
+    """How strong the strong edges are."""
+    return _percentile(np.asarray(cv2.convertScaleAbs(cv2.Laplacian(grey, cv2.CV_16S))), 0.95)
 
 
-def _percentiles(grey: NDArray[np.generic], *shares: float) -> list[int]:
-    below = np.cumsum(cv2.calcHist([grey], [0], None, [256], [0, 256]))  # type: ignore[list-item]
-    return [int(level) for level in np.searchsorted(below, np.multiply(shares, grey.size))]
+def _percentile(grey: Grey, share: float) -> int:
+    return int(np.searchsorted(np.cumsum(cv2.calcHist([grey], [0], None, [256], [0, 256])), share * grey.size))
 
 
 class Stillness:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 import av
 import numpy as np
+from av.container import InputContainer
 from numpy.typing import NDArray
 
 from ingest.address import Address
@@ -41,7 +43,7 @@ def frames_in(path: Path, fps: float | None = None) -> int:
     try:
         with connect(Address.of_file(path)) as stream:
             rate = float(stream.average_rate or 25)
-            return round(min(fps or rate, rate) * (stream.container.duration or 0) / av.time_base)
+            return round(min(fps or rate, rate) * (cast(InputContainer, stream.container).duration or 0) / av.time_base)
     except SourceError:
         return 0
 

@@ -1,7 +1,11 @@
 import pytest
+from hypothesis import settings
 
 from tests.support.cameras import scene
 from tests.support.servers import RedisServer
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -8,11 +8,12 @@ import copy
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import onnx
 import openvino
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from onnx import NodeProto, helper, numpy_helper
 from scipy.cluster.hierarchy import DisjointSet
 
@@ -80,14 +81,14 @@ class Quantiser:
         model, stored = copy.deepcopy(self._model), dict(self._weights)
         written: list[NodeProto] = []
 
-        def convert(kind: str, source: str, target: str, scale: Floats, dtype: type, **axis: int) -> None:
+        def convert(kind: str, source: str, target: str, scale: ArrayLike, dtype: type, **axis: Any) -> None:
             stored[f"{target}/scale"], stored[f"{target}/zero"] = (
                 np.asarray(scale, np.float32),
                 np.zeros_like(scale, dtype),
             )
             written.append(
                 helper.make_node(kind, [source, f"{target}/scale", f"{target}/zero"], [target], target, **axis)
-            )  # type: ignore[arg-type]
+            )
 
         for node in model.graph.node:
             if node.name in self._convolutions:

@@ -11,7 +11,7 @@ import torch
 from filelock import FileLock, Timeout
 from safetensors.torch import load
 
-from counting.bundle import WEIGHTS, open_bundle
+from counting.bundle import WEIGHTS, Bundle, open_bundle
 from counting.cores import usable_cores
 from counting.errors import InputError
 from train.checkpoint import TrainingState
@@ -51,12 +51,10 @@ def run_recipe(recipe: Recipe, on_step: Callable[[int, float], None]) -> Path:
 def initial_state(recipe: Recipe) -> TrainingState:
     torch.manual_seed(recipe.seed)
     resuming = recipe.checkpoint.exists()
-    network = AwfCounter(recipe.network, pretrained=recipe.start == "imagenet" and not resuming)
-    if recipe.start not in ("imagenet", "random") and not resuming:
-        bundle = open_bundle(recipe.start)
-        if Network.model_validate(bundle.card["network"]) != recipe.network:
-            raise InputError(f'start: "{recipe.start}" has another network than this recipe: {bundle.card["network"]}')
-        network.load_state_dict(load(bundle.read(WEIGHTS)))
+    if resuming or recipe.start in ("imagenet", "random"):
+        network = AwfCounter(recipe.network, pretrained=recipe.start == "imagenet" and not resuming)
+    elif (network := load_network(open_bundle(recipe.start))).spec != recipe.network:
+        raise InputError(f'start: "{recipe.start}" has another network than this recipe: {network.spec}')
     network.to("cuda" if torch.cuda.is_available() else "cpu", memory_format=torch.channels_last)  # type: ignore[call-overload]
     if recipe.frozen_through:
         network.backbone.freeze_through(recipe.frozen_through)
@@ -65,6 +63,12 @@ def initial_state(recipe: Recipe) -> TrainingState:
         state.restore(recipe.checkpoint, recipe.digest)
         log.info("going on from step %d", state.step)
     return state
+
+
+def load_network(bundle: Bundle) -> AwfCounter:
+    network = AwfCounter(Network.model_validate(bundle.card["network"]))
+    network.load_state_dict(load(bundle.read(WEIGHTS)))
+    return network
 
 
 def _tune_process(recipe: Recipe) -> None:

@@ -42,7 +42,7 @@ class Gpu:
     def allocate(self, shape: tuple[int, ...], dtype: DTypeLike) -> Buffer:
         size = math.prod(shape) * np.dtype(dtype).itemsize
         pinned = (ctypes.c_byte * size).from_address(int(self._call("cuMemHostAlloc", size, 0)))
-        return Buffer(np.frombuffer(pinned, dtype).reshape(shape), int(self._call("cuMemAlloc", size)))
+        return Buffer(np.frombuffer(memoryview(pinned), dtype).reshape(shape), int(self._call("cuMemAlloc", size)))
 
     def free(self, buffer: Buffer) -> None:
         self._call("cuMemFreeHost", buffer.host.ctypes.data)

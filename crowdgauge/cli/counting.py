@@ -108,9 +108,7 @@ def bench(
     if as_json:
         print(json.dumps({name: asdict(estimate) for name, estimate in estimates.items()}))
         return
-    print(
-        f"Counting on {counter.runtime.name} in {counter.runtime.precision}. Cameras are at 70% load, without the network's share."
-    )
+    print(f"Counting on {counter.runtime.name} in {counter.runtime.precision}. Cameras are for 70% load.")
     print(f"{'':22}{'readings/s':>11}{'decode ms/s':>13}{'count ms/s':>12}{'cameras':>9}")
     for name, each in estimates.items():
         print(

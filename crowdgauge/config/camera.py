@@ -75,7 +75,7 @@ class CameraDefaults(Strict):
     kind: Kind = "walkway"
     alerts: Alerts = Alerts()
     calibration: CalibrationConfig | None = None
-    zones: Annotated[dict[Name, ZoneConfig], Field(max_length=100)] = {}
+    zones: Annotated[dict[Name, ZoneConfig], Field(max_length=100)] = Field(default_factory=dict)
 
 
 class CameraConfig(CameraDefaults):

@@ -65,7 +65,7 @@ def _compose(content: bytes, document: Document) -> yaml.Node | None:
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if depth > DEEPEST:
             raise InputError(f"{document.path}: nested more than {DEEPEST} deep")
-    return yaml.compose(content, yaml.CBaseLoader)  # type: ignore[no-any-return]
+    return yaml.compose(content, yaml.CBaseLoader)
 
 
 def _size(node: yaml.Node, known: dict[int, int], document: Document, depth: int = 0) -> int:
@@ -87,6 +87,7 @@ def _plain(node: yaml.Node, at: Location, document: Document) -> object:
         return [_plain(item, (*at, index), document) for index, item in enumerate(node.value)]
     if isinstance(node, yaml.MappingNode):
         return _mapping(node, at, document)
+    assert isinstance(node, yaml.ScalarNode)
     if node.value in NULLS and not node.style:
         return None
     try:
@@ -101,7 +102,7 @@ def _mapping(node: yaml.MappingNode, at: Location, document: Document) -> dict[s
     for key, value in node.value:
         if not isinstance(key, yaml.ScalarNode):
             raise _error(document, key, 'a key must be text; a value that starts with "{" or "[" needs quotes')
-        if key.value == "<<":
+        if key.value == "<<" and not key.style:
             for source in reversed(value.value if isinstance(value, yaml.SequenceNode) else [value]):
                 if not isinstance(source, yaml.MappingNode):
                     raise _error(document, key, '"<<" takes a mapping')

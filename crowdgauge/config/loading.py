@@ -67,9 +67,9 @@ def _line(document: Document, at: Location) -> int | None:
 
 def _unknown_key(at: Location, value: object, document: Document, model: type[BaseModel]) -> str:
     known = _keys_at(model, at[:-1])
-    if close := get_close_matches(str(at[-1]).lower(), known, 1):
+    if str(at[-1]).replace("-", "_").isidentifier() and (close := get_close_matches(str(at[-1]).lower(), known, 1)):
         return f'unknown key "{at[-1]}"; did you mean "{close[0]}"?'
-    if value is None:  # it may be the tail of a password
+    if value is None or ":" in str(at[-1]):  # it may be the tail of a password
         return 'a key with no value; put a space after each ":", and quotes around a value with a comma'
     return f'unknown key "{at[-1]}"; the keys here are {", ".join(known)}'
 

@@ -47,7 +47,7 @@ def build_app(monitor: Monitor, truth: Truth | None = None) -> FastAPI:
     @app.get("/healthz")
     @app.get("/readyz")
     def health() -> Response:
-        """Dead cameras or a dead Redis fail neither: a restart mends nothing there, and the metrics must stay in reach."""
+        """Dead cameras or a dead Redis fail neither: a restart would not help, and metrics must stay in reach."""
         return PlainTextResponse("ok") if monitor.worker.progressing else PlainTextResponse("counting is stuck", 503)
 
     @app.post("/api/login", status_code=204, dependencies=[Depends(access.refuse_other_pages)])

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from counting.pictures import to_jpeg
+from crowdgauge.simulator.floor_plan import marks_of
 from crowdgauge.simulator.hall import Hall
 from crowdgauge.simulator.lens import Lens
 from crowdgauge.simulator.painter import Painter
@@ -80,6 +81,6 @@ def camera_settings(base_url: str) -> dict[str, Any]:
 
 
 def _calibration(camera: str, left: int, near: int, right: int, far: int) -> dict[str, Any]:
-    lens, corners = LENSES[camera], [[left, near], [right, near], [right, far], [left, far]]
-    points = [{"image": (lens.project([*xy, 0])[0] / lens.size).round(4).tolist(), "floor": xy} for xy in corners]
+    lens, corners = LENSES[camera], [(left, near), (right, near), (right, far), (left, far)]
+    points = [{"image": mark, "floor": list(spot)} for mark, spot in zip(marks_of(lens, corners), corners, strict=True)]
     return {"size": list(lens.size), "height": lens.position[2], "points": points}

@@ -118,7 +118,7 @@ class CameraWatch:
         with self._lock:
             reason, detail = self._blind(now) or (None, None)
             zones = {name: zone.status(fresh=reason is None) for name, zone in self._zones.items()}
-            size, facts = self.latest and self.latest.frame.source_size, self.feed.facts
+            size, facts = self.latest.frame.source_size if self.latest else None, self.feed.facts
             if (
                 not reason
                 and size

@@ -10,7 +10,7 @@ import numpy as np
 
 from counting.bundle import checksum
 from counting.files import write_atomically
-from ingest.aim import Aim
+from ingest.aim import Aim, View
 from ingest.errors import Fault
 from ingest.health import Stillness, picture_fault, thumbnail
 from ingest.slots import Frame
@@ -36,7 +36,7 @@ class Inspection:
         if Fault.MOVED in ignored:
             return None
         had_moved = self._aim.moved
-        self._aim.see(grey, people, now)
+        self._aim.see(frame.rgb, grey, people, now)
         self._save_at = self._save_at or now + FIRST_SAVE_S
         if self._aim.moved != had_moved or now >= self._save_at:
             self._save_at = now + SAVE_EVERY_S
@@ -48,8 +48,9 @@ class Inspection:
         self._path.unlink(missing_ok=True)
 
     def _remember(self) -> None:
-        file = io.BytesIO()
-        np.savez(file, v=FORMAT, scene=np.asarray(self._aim.scene), moved=self._aim.moved)
+        file, view = io.BytesIO(), self._aim.view
+        assert view
+        np.savez(file, v=FORMAT, moved=self._aim.moved, **view._asdict())
         try:
             write_atomically(self._path, file.getvalue())
         except OSError as error:
@@ -58,6 +59,6 @@ class Inspection:
     def _recall(self) -> Aim:
         try:
             with np.load(self._path) as stored:
-                return Aim(stored["scene"], bool(stored["moved"]))
+                return Aim(View(*(stored[name] for name in View._fields)), bool(stored["moved"]))
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
             return Aim()

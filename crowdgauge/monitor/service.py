@@ -56,7 +56,8 @@ class Monitor:
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as stack:
             stack.callback(self.connection.close)
-            for part in filter(None, (self.publisher, self._webhook, self.worker)):
+            parts: list[Publisher | WebhookSender | Worker | None] = [self.publisher, self._webhook, self.worker]
+            for part in filter(None, parts):
                 part.start()
                 stack.callback(part.stop)
             self._running = stack.pop_all()

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
-from counting.alerts import AlertState, Level, Limit, step
+from counting.alerts import AlertState, Level, Limit, Measure, step, value_of
 from counting.trend import Trend, follow
 from counting.zones import ZoneReading
 from crowdgauge.config.limits import Alerts
@@ -21,7 +21,7 @@ class ZoneWatch:
         self._state = AlertState()
         self._reading: ZoneReading | None = None
         self._limits: dict[Level, Limit] = {}
-        self._trends: dict[str, Trend | None] = {"people": None, "density": None}
+        self._trends: dict[Measure, Trend | None] = {"people": None, "density": None}
 
     @property
     def level(self) -> Level:
@@ -31,8 +31,8 @@ class ZoneWatch:
     def observe(self, reading: ZoneReading | None, now: float, local: datetime) -> None:
         """None says that the camera is blind."""
         self._reading, self._limits = reading, self.alerts.at(local)
-        values = {"people": reading and reading.people, "density": reading and reading.peak_per_m2}
-        self._trends = {measure: follow(self._trends[measure], value, now) for measure, value in values.items()}
+        for measure, trend in self._trends.items():
+            self._trends[measure] = follow(trend, value_of(reading, measure), now)
         before = self.level
         self._state = step(replace(self._state, level=before), reading, self._limits, now)
         if (level := self._state.level) == before:

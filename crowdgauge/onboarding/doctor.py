@@ -49,7 +49,8 @@ def _counter(site: Site) -> str:
     start = time.perf_counter()
     people = counter.count(frame).people
     took_ms, runtime = 1000 * (time.perf_counter() - start), counter.runtime
-    return f"{counter.bundle.name} on {runtime.name} in {runtime.precision}: {people:.0f} people in the built-in frame, {took_ms:.0f} ms"
+    found = f"{people:.0f} people in the built-in frame, {took_ms:.0f} ms"
+    return f"{counter.bundle.name} on {runtime.name} in {runtime.precision}: {found}"
 
 
 def _redis(site: Site) -> str:

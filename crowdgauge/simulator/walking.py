@@ -59,4 +59,4 @@ class Walkers:
         self._xy = np.clip(self._xy, *WALKABLE)
 
     def _anywhere(self, count: int) -> Floats:
-        return np.asarray(self._rng.uniform(*WALKABLE, (count, 2)))
+        return np.asarray(self._rng.uniform(WALKABLE[0], WALKABLE[1], (count, 2)))

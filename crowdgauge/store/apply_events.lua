@@ -14,9 +14,12 @@ for i = 3, #ARGV, 3 do
     if later then redis.call('HSET', KEYS[1], field, ARGV[i + 1]) end
   elseif redis.call('EXISTS', ARGV[1] .. state.id) == 0 then
     local change = cjson.decode(event)
-    -- A worker that has missed some history may still raise an alert, but never end one.
-    local raises = stored and rank[state.level] > math.max(rank[stored.level], rank[change.previous])
-    if later or raises then
+    -- A worker that has missed some history may raise an alert, but never end one that it did not know of.
+    local known = math.max(rank[state.level] - 1, rank[change.previous])
+    if stored and rank[stored.level] > known then
+      stored.sequence = math.max(stored.sequence, state.sequence) -- so that the worker takes this state over
+      redis.call('HSET', KEYS[1], field, cjson.encode(stored))
+    elseif later or rank[state.level] > rank[change.previous] then
       if not stored or stored.level ~= state.level then
         if stored and stored.sequence + 1 >= state.sequence and stored.level ~= change.previous then
           change.previous = stored.level

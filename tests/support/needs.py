@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -18,6 +19,11 @@ def _missing(reason):
 
 def need_program(name):
     return shutil.which(name) or _missing(f"{name} is not on PATH")
+
+
+def need_success(command, reason):
+    if not shutil.which(command[0]) or subprocess.run(command, capture_output=True, check=False).returncode:
+        _missing(reason)
 
 
 def need_module(name):

@@ -68,4 +68,5 @@ class Program:
             self.terminate()
         finally:
             self.kill()
-            print(f"--- {self.log.name}\n{self.output[-3000:]}")
+            if "PYTEST_CURRENT_TEST" in os.environ:  # pytest shows it when a test fails
+                print(f"--- {self.log.name}\n{self.output[-3000:]}")

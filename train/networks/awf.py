@@ -63,6 +63,7 @@ class AwfCounter(nn.Module):
 
     def __init__(self, spec: Network, pretrained: bool = False) -> None:
         super().__init__()
+        self.spec = spec
         self.backbone = Backbone(spec.backbone, spec.levels, pretrained)
         strides = self.backbone.strides
         if strides != sorted(strides) or strides[0] != spec.stride or strides[-1] > SIDE_STEP:

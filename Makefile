@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench
+
+demo: .venv/base
+	$(BIN)/crowdgauge demo
+
+test: .venv/test
+	$(BIN)/pytest -n 2 --dist loadfile
+
+lint: .venv/lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/bench
+	for name in network cameras load commands accuracy alerting; do $(BIN)/python -m benchmarks.$$name || exit; done
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+# Each stamp says that .venv holds the package with these extras.
+EXTRAS_test := [test,train,grafana]
+EXTRAS_lint := [lint,test,train,grafana]
+EXTRAS_bench := [bench,test,train]
+.venv/base .venv/test .venv/lint .venv/bench: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable '.$(EXTRAS_$(@F))'
+	touch $@

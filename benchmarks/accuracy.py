@@ -1,0 +1,80 @@
+"""A model as it is served, on public sets and on spoilt pictures: python -m benchmarks.accuracy [MODEL]"""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import av
+import cv2
+import numpy as np
+
+from benchmarks.measuring import DATA, print_table
+from counting.counter import Counter
+from counting.pictures import read_picture
+from counting.sizing import Rgb, Size
+from crowdgauge.simulator.clip import CameraKind, write_clip
+from train.data.datasets import read_dataset
+from train.data.sample import Sample
+from train.scores import score, score_by_size
+
+SETS = ["ShanghaiTech/part_B_final", "ShanghaiTech/part_A_final", "Mall", "Beijing-BRT", "empty"]
+SPOILT_EVERY = 4
+
+
+def h264(rgb: Rgb) -> Rgb:
+    """A keyframe at quantiser 32."""
+    with TemporaryDirectory() as folder:
+        write_clip(path := Path(folder, "a.mkv"), [rgb], CameraKind(Size(*rgb.shape[1::-1])), "qp=32:ipratio=1")
+        with av.open(str(path)) as clip:
+            return next(clip.decode(video=0)).to_ndarray(format="rgb24")
+
+
+def dim(rgb: Rgb) -> Rgb:
+    return np.clip(0.35 * rgb + np.random.default_rng(0).normal(0, 4, (*rgb.shape[:2], 1)), 0, 255).astype(np.uint8)
+
+
+SPOILS: dict[str, Callable[[Rgb], Rgb]] = {
+    "as it is": lambda rgb: rgb,
+    "H.264, quantiser 32": h264,
+    "half resolution": lambda rgb: cv2.resize(rgb, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA),
+    "blur, sigma 1": lambda rgb: cv2.GaussianBlur(rgb, (0, 0), 1),
+    "35% of the light, with noise": dim,
+    "greyscale": lambda rgb: cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY),
+}
+
+
+def counts(counter: Counter, samples: Sequence[Sample], spoil: str = "as it is") -> tuple[list[float], list[int]]:
+    counted = counter.map(lambda sample: counter.count(SPOILS[spoil](read_picture(sample.picture))).people, samples)
+    return list(counted), [len(sample.heads_xy) for sample in samples]
+
+
+def set_rows(counter: Counter) -> Iterator[tuple[object, ...]]:
+    for name in SETS:
+        both = counts(counter, read_dataset(DATA / name))
+        overall, densest = score(*both), score_by_size(*both)[-1]
+        shares = (f"{each.bias / each.mean_people:+.1%}" if each.mean_people else "" for each in (overall, densest))
+        yield name, overall.images, overall.mean_people, overall.mae, overall.rmse, *shares
+
+
+def spoilt_rows(model: str, counter: Counter) -> Iterator[tuple[object, ...]]:
+    samples = read_dataset(DATA / SETS[0])[::SPOILT_EVERY]
+    runs = [(spoil, counter, spoil) for spoil in SPOILS]
+    runs.append(("FP32 instead of INT8", Counter(model, "cpu", precision="float", parallel=True), "as it is"))
+    runs.append(
+        (
+            "input_pixels: 442368",
+            Counter(model, "cpu", precision="int8", input_pixels=768 * 576, parallel=True),
+            "as it is",
+        )
+    )
+    for name, each, spoil in runs:
+        scores = score(*counts(each, samples, spoil))
+        yield name, scores.mae, f"{scores.bias / scores.mean_people:+.1%}"
+
+
+if __name__ == "__main__":
+    chosen = sys.argv[1] if sys.argv[1:] else "fast"
+    served = Counter(chosen, "cpu", precision="int8", parallel=True)
+    print_table(["set", "pictures", "mean people", "MAE", "RMSE", "bias", "bias, densest quarter"], set_rows(served))
+    print_table(["every fourth test picture of B", "MAE", "bias"], spoilt_rows(chosen, served))

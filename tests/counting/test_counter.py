@@ -1,0 +1,140 @@
+import json
+import shutil
+import struct
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from counting import cpu
+from counting.bundle import SHIPPED
+from counting.cores import usable_cores
+from counting.pictures import read_picture
+from counting.sizing import STANDARD_PIXELS, input_size
+from crowdgauge import Counter, InputError
+
+
+@pytest.fixture(scope="module")
+def counter():
+    return Counter(runtime="cpu", parallel=True)
+
+
+def test_a_crowd_is_counted_where_it_stands(counter, crowd):
+    result = counter.count(crowd.rgb)
+    assert result.people == pytest.approx(len(crowd.heads_xy), rel=0.12)
+    assert result.density.sum() == pytest.approx(result.people, rel=1e-4)
+    left = result.density[:, : result.density.shape[1] * 2 // 5].sum()
+    assert left == pytest.approx((crowd.heads_xy[:, 0] < 0.4 * crowd.rgb.shape[1]).sum(), abs=6)
+
+
+def test_empty_pictures_read_under_one(counter, empty_hall):
+    pictures = [empty_hall.rgb, *(np.full((576, 1024, 3), level, np.uint8) for level in (0, 128, 255))]
+    assert [round(count.people, 1) for count in counter.count_all(pictures) if count.people >= 1] == []
+
+
+@pytest.mark.parametrize("size", [(640, 360), (3840, 2160)])
+def test_a_substream_and_a_main_stream_read_alike(counter, crowd, size):
+    resized = cv2.resize(crowd.rgb, size, interpolation=cv2.INTER_AREA if size[0] < 1000 else cv2.INTER_CUBIC)
+    assert counter.count(resized).people == pytest.approx(counter.count(crowd.rgb).people, rel=0.1)
+
+
+@pytest.mark.parametrize("shape", [(1, 1, 3), (7, 301, 3), (333, 97, 3), (200, 200)])
+def test_any_shape_is_counted(counter, shape):
+    assert 0 <= counter.count(np.zeros(shape, np.uint8)).people < 1
+
+
+@given(st.integers(1, 20000), st.integers(1, 20000))
+def test_input_sizes_suit_the_network_and_are_bounded(width, height):
+    size = input_size(width, height)
+    assert (size.width % 32, size.height % 32) == (0, 0)
+    assert 0 < size.width * size.height <= 1.2 * STANDARD_PIXELS
+
+
+@pytest.mark.parametrize(
+    "picture", [np.zeros((9, 9, 3)), np.zeros((3, 9, 9), np.uint8), np.zeros((0, 9, 3), np.uint8), None]
+)
+def test_an_array_that_is_not_uint8_rgb_is_refused(counter, picture):
+    with pytest.raises(InputError, match="uint8 RGB"):
+        counter.count(picture)
+
+
+def test_threads_share_a_counter_and_keep_their_own_results(counter, crowd):
+    pictures = [crowd.rgb[100:260, left : left + 160 + left // 8] for left in range(0, 640, 80)]
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(counter.count, pictures))
+    assert [count.density.sum() for count in together] == pytest.approx(
+        [counter.count(p).people for p in pictures], rel=1e-4
+    )
+
+
+def test_int8_counts_as_float_does(crowd):
+    int8, exact = (
+        Counter(runtime="cpu", precision=precision).count(crowd.rgb).people for precision in ("int8", "float")
+    )
+    assert int8 == pytest.approx(exact, rel=0.03)
+
+
+@pytest.mark.parametrize(("int8_scale", "int8_s", "chosen"), [(1, 1, "int8"), (1, 3, "fp32"), (0.7, 1, "fp32")])
+def test_the_cpu_uses_int8_only_where_it_is_right_and_not_slower(monkeypatch, tmp_path, int8_scale, int8_s, chosen):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    results = {"int8": (np.full(100, int8_scale), int8_s), "fp32": (np.ones(100), 2)}
+    monkeypatch.setattr(cpu, "_trial", lambda runtime: results.pop(runtime.precision))
+    assert [Counter(runtime="cpu").runtime.precision for _ in range(2)] == [chosen] * 2  # the second is remembered
+
+
+@pytest.mark.parametrize(("quota", "most"), [("50000 100000", 1), ("max 100000", 10**6)])
+def test_threads_follow_a_containers_quota(tmp_path, quota, most):
+    (tmp_path / "cpu.max").write_text(quota)
+    assert usable_cores(tmp_path / "cpu.max") == min(most, usable_cores(tmp_path / "absent"))
+
+
+def test_a_damaged_or_newer_bundle_is_refused(tmp_path):
+    bundle = shutil.copytree(SHIPPED / "fast", tmp_path / "b")
+    (bundle / "int8-cpu.onnx").write_bytes(b"cut")
+    with pytest.raises(InputError, match=r"int8-cpu\.onnx"):
+        Counter(bundle, "cpu", precision="int8")
+    (bundle / "card.json").write_text(json.dumps({"format": 99}))
+    with pytest.raises(InputError, match="newer crowdgauge"):
+        Counter(bundle)
+    with pytest.raises(InputError, match="name one of fast"):
+        Counter("fsat")
+
+
+def sideways(image, path):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    image.rotate(90, expand=True).save(path, exif=exif, quality=95)
+
+
+@pytest.mark.parametrize(
+    ("name", "save"),
+    [
+        ("turned.JPG", sideways),
+        ("cmyk.jpg", lambda image, path: image.convert("CMYK").save(path, quality=95)),
+        ("alpha.png", lambda image, path: image.convert("RGBA").save(path)),
+        ("palette.png", lambda image, path: image.quantize().save(path)),
+        ("deep.png", lambda image, path: cv2.imwrite(str(path), np.asarray(image)[..., ::-1].astype(np.uint16) * 257)),
+        ("quai n°4.webp", lambda image, path: image.save(path, quality=95)),
+        ("really a png.jpg", lambda image, path: image.save(path, "png")),
+    ],
+)
+def test_pictures_as_people_save_them_give_the_same_pixels(tmp_path, crowd, name, save):
+    save(Image.fromarray(crowd.rgb), tmp_path / name)
+    assert np.abs(read_picture(tmp_path / name).astype(int) - crowd.rgb).mean() < 4
+
+
+def test_a_cut_or_huge_picture_is_refused_and_not_counted_low(tmp_path, crowd):
+    whole = cv2.imencode(".jpg", crowd.rgb)[1].tobytes()
+    (tmp_path / "cut.jpg").write_bytes(whole[: len(whole) // 2])
+    with pytest.raises(InputError, match="cut short"):
+        read_picture(tmp_path / "cut.jpg")
+    png = cv2.imencode(".png", crowd.rgb[:8, :8])[1].tobytes()
+    header = b"IHDR" + struct.pack(">II", 30000, 30000) + png[24:29]
+    (tmp_path / "huge.png").write_bytes(png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:])
+    with pytest.raises(InputError, match="too large"):
+        read_picture(tmp_path / "huge.png")

@@ -1,0 +1,145 @@
+"""One camera's decisions, with the time given."""
+
+import time
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from crowdgauge.config.site import site_from
+from crowdgauge.monitor.camera_watch import ATTENTIVE, QUIET, CameraWatch
+from crowdgauge.monitor.worker import next_overload_s
+from crowdgauge.simulator.floor_plan import marks_of
+from crowdgauge.store.ledger import REDIS, Ledger
+from ingest.cadence import Pace
+from ingest.slots import Frame
+from tests.support.cameras import LENS
+
+LIMIT = {"warning": {"people": 100, "hold": 0, "clear_hold": 4}}
+FLOOR = [(7, 12), (13, 12), (13, 18), (7, 18)]
+CALIBRATION = {
+    "size": LENS.size,
+    "height": LENS.position[2],
+    "points": [{"image": mark, "floor": spot} for mark, spot in zip(marks_of(LENS, FLOOR), FLOOR, strict=True)],
+}
+
+
+class Rig:
+    def __init__(self, folder, rgb, **settings):
+        self.folder, self.rgb, self.now = folder, rgb, time.monotonic()
+        self.ledger = Ledger(folder / "ledger.json", "test", with_webhook=False)
+        self.feed = SimpleNamespace(problem=None, facts=None)
+        self.watch = CameraWatch("c", self.site(**settings), self.ledger, self.feed)
+
+    def site(self, **settings):
+        return site_from(
+            {"data_dir": self.folder, "cameras": {"c": {"url": "rtsp://h/s", "ignore": ["frozen"]} | settings}}
+        )
+
+    def see(self, people, seconds=1, rgb=None, size=LENS.size):
+        for _ in range(seconds):
+            self.now += 1
+            frame = Frame(self.rgb if rgb is None else rgb, size, self.now, 0)
+            self.watch.observe(frame, np.full((36, 64), people / 36 / 64, np.float32))
+        return self.watch.status(self.now)
+
+
+@pytest.fixture
+def rig(tmp_path, crowd):
+    return lambda **settings: Rig(tmp_path, crowd.rgb, **settings)
+
+
+def test_auto_quickens_near_a_limit_and_relaxes_after(rig):
+    camera = rig(alerts=LIMIT)
+    paces = [
+        (camera.see(people, seconds), camera.feed.pace)[1] for people, seconds in [(20, 30), (80, 1), (20, 5), (20, 40)]
+    ]
+    assert paces == [QUIET, ATTENTIVE, ATTENTIVE, QUIET]
+
+
+def test_auto_quickens_on_a_rise_long_before_the_limit(rig):
+    camera = rig(alerts={"critical": {"people": 100}})
+    for people in range(10, 40):
+        status = camera.see(people)
+    assert camera.feed.pace == ATTENTIVE
+    assert status.zones["all"].seconds_to_critical == pytest.approx(61, abs=2)
+    assert status.zones["all"].people_per_minute == pytest.approx(60, abs=1)
+
+
+def test_overload_slows_cameras_in_alert_last(rig):
+    calm, crowded = rig(fps=2), rig(fps=2, alerts=LIMIT)
+    crowded.see(150)
+    for camera in (calm, crowded):
+        camera.watch.tick(camera.now, overload_s=1.5)
+    assert [(each.feed.pace, each.watch.throttled) for each in (calm, crowded)] == [
+        (Pace(1.5), True),
+        (Pace(0.5), False),
+    ]
+
+
+def test_overload_builds_while_frames_are_shed_and_then_ends():
+    interval_s = 0
+    for _ in range(15):
+        interval_s = next_overload_s(interval_s, shedding=True)
+    assert interval_s > 1
+    for _ in range(120):
+        interval_s = next_overload_s(interval_s, shedding=False)
+    assert interval_s == 0
+
+
+def test_a_covered_lens_is_unknown_and_ends_no_alert(rig):
+    camera = rig(alerts=LIMIT)
+    camera.see(150)
+    status = camera.see(0, 20, rgb=np.full_like(camera.rgb, 90))
+    assert (status.reason, status.zones["all"].people, status.zones["all"].level) == ("covered", None, "warning")
+    assert camera.see(0, 6).zones["all"].level == "ok"
+
+
+def test_old_readings_go_stale_and_the_gap_clears_nothing(rig):
+    camera = rig(alerts=LIMIT)
+    camera.see(150)
+    camera.see(0)
+    camera.now += 11
+    assert camera.watch.status(camera.now).reason == "stale"
+    assert camera.see(0).zones["all"].level == "warning"
+
+
+def test_a_blind_camera_is_reported_once_with_its_reason_and_so_is_its_return(rig):
+    camera = rig()
+    for _ in range(15):
+        camera.see(0, rgb=np.zeros_like(camera.rgb))
+        camera.watch.tick(camera.now, 0)
+    camera.see(5)
+    camera.watch.tick(camera.now, 0)
+    events = [(event["zone"], event["level"], event["reason"]) for event in camera.ledger.pending(REDIS)]
+    assert events == [(None, "unknown", "the picture is too dark to count"), (None, "ok", None)]
+
+
+def test_a_new_resolution_keeps_the_calibration_and_a_new_shape_voids_it(rig):
+    camera = rig(
+        calibration=CALIBRATION, zones={"z": {"floor": FLOOR, "alerts": {"warning": {"density": 0.2, "hold": 0}}}}
+    )
+    assert camera.see(300).zones["z"].density == camera.see(300, size=(1920, 1080)).zones["z"].density
+    status = camera.see(0, 40, size=(640, 480))
+    assert (status.zones["z"].measured, status.zones["z"].level, status.zones["all"].people) == (False, "warning", 0)
+    assert "calibrate it again" in status.detail
+
+
+def test_a_moved_camera_stays_unknown_through_a_restart_until_it_is_confirmed(rig):
+    settings = {"zones": {"z": {"polygon": [[0, 0], [1, 0], [1, 1]]}}}
+    camera = rig(**settings)
+    camera.see(50, 3)
+    shifted = np.roll(camera.rgb, 90, axis=1)
+    assert camera.see(50, 10, rgb=shifted).reason == "moved"
+    restarted = rig(**settings)
+    assert restarted.see(50, 2, rgb=shifted).reason == "moved"
+    restarted.watch.confirm_view()
+    assert restarted.see(50, 10, rgb=shifted).reason is None
+
+
+def test_a_limit_that_is_removed_ends_its_alert_with_that_reason(rig):
+    camera = rig(alerts=LIMIT)
+    camera.see(150)
+    camera.watch.configure(camera.site())
+    camera.see(150)
+    assert camera.ledger.pending(REDIS)[-1]["reason"] == "its limit was removed from the config"

@@ -1,0 +1,96 @@
+import av
+import numpy as np
+import pytest
+
+from ingest import decoder as decoding
+from ingest.address import Address
+from ingest.cadence import Cadence, Pace
+from ingest.connection import connect, packets
+from ingest.decoder import Decoder
+from ingest.feed import sample
+from tests.support.clips import number_of, numbered_clip
+
+STRUCTURES = [
+    ("h264", "bframes=0"),
+    ("h264", "bframes=3:b-adapt=0"),
+    ("h264", "bframes=2:b-adapt=0:open-gop=1"),
+    ("h264", "bframes=0:slices=3:cqm=jvt"),
+    ("h264", "bframes=0:intra-refresh=1"),
+    ("hevc", "bframes=0"),
+    ("hevc", "bframes=3:b-adapt=0:open-gop=1"),
+]
+
+
+def sampled(clip, pace, tamper=lambda index, packet: packet):
+    """(packet index, frame number) of each sample, after checking its pixels against a full decode."""
+    with av.open(str(clip)) as container:
+        whole = [frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)]
+    found = []
+    with connect(Address.of_file(clip)) as stream:
+        cadence, decoder = Cadence(), Decoder(stream)
+        for index, original in enumerate(packets(stream)):
+            packet = tamper(index, original)
+            if packet is not None and (picture := sample(packet, index / 25, pace, cadence, decoder)):
+                rgb = picture.to_ndarray(format="rgb24")
+                assert np.array_equal(rgb, whole[number_of(rgb)]), f"a damaged picture at packet {index}"
+                found.append((index, number_of(rgb)))
+    return found, decoder
+
+
+@pytest.mark.parametrize(("codec", "tuning"), STRUCTURES)
+@pytest.mark.parametrize("interval_s", [2, 1, 0.4, 0])
+def test_samples_are_exact_fresh_and_on_pace(tmp_path, codec, tuning, interval_s):
+    found, decoder = sampled(numbered_clip(tmp_path / "c.ts", 250, codec, 2, tuning), Pace(interval_s))
+    settled = [index for index, _ in found if index >= 100]  # an open group may cost one group to recognise
+    assert len(settled) == pytest.approx(6 / (interval_s or 0.04), abs=1)
+    assert all(index - number <= 12 for index, number in found)
+    assert decoder.damaged <= ("open-gop" in tuning)
+
+
+@pytest.mark.parametrize("codec", ["h264", "hevc"])
+@pytest.mark.parametrize("harm", ["lost", "cut", "lost keyframe"])
+def test_nothing_is_counted_between_damage_and_the_next_keyframe(tmp_path, codec, harm):
+    harmed = 25 if harm == "lost keyframe" else 30
+
+    def tamper(index, packet):
+        return packet if index != harmed else av.Packet(bytes(packet)[: packet.size // 2]) if harm == "cut" else None
+
+    found, decoder = sampled(numbered_clip(tmp_path / "c.ts", 75, codec), Pace(0), tamper)
+    assert [index for index, _ in found if harmed <= index < 50] == []
+    assert len([index for index, _ in found if index >= 50]) == 25
+    assert decoder.damaged == 1
+
+
+@pytest.mark.parametrize("tuning", ["bframes=0", "bframes=0:intra-refresh=1"])
+def test_joining_within_a_group_waits_for_a_whole_picture(tmp_path, tuning):
+    clip = numbered_clip(tmp_path / "c.ts", 200, tuning=tuning)
+    found, _ = sampled(clip, Pace(1), lambda index, packet: packet if index > 10 else None)
+    assert found[0][0] >= 25
+    assert len(found) >= 5
+
+
+def test_a_smart_codec_is_read_at_its_pace_in_bounded_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr(decoding, "MOST_HELD_BYTES", 20_000)
+    clip, most_held = numbered_clip(tmp_path / "c.ts", 250, gop_s=120), 0
+    assert [number for _, number in sampled(clip, Pace(4))[0]] == [0, 100, 200]
+    with connect(Address.of_file(clip)) as stream:
+        decoder = Decoder(stream)
+        for packet in packets(stream):
+            decoder.add(packet)
+            most_held = max(most_held, decoder._held_bytes)
+        assert number_of(decoder.picture().to_ndarray(format="rgb24")) == 249
+    assert most_held <= 20_000
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("codec", ["h264", "hevc"])
+def test_the_gpu_decodes_the_same_frames(tmp_path, codec):
+    from counting.sizing import Size
+
+    if not decoding.gpu_can_decode():
+        pytest.skip("no NVIDIA decoder")
+    with connect(Address.of_file(numbered_clip(tmp_path / "c.ts", 100, codec, size=Size(640, 480)))) as stream:
+        cadence, decoder = Cadence(), Decoder(stream, gpu=True)
+        pictures = [sample(p, index / 25, Pace(1), cadence, decoder) for index, p in enumerate(packets(stream))]
+        assert [number_of(picture.to_ndarray(format="rgb24")) for picture in pictures if picture] == [0, 25, 50, 75]
+        assert decoder.device == "cuda"

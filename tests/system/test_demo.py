@@ -1,0 +1,30 @@
+import re
+
+from tests.support.clips import numbered_clip
+from tests.support.processes import wait_for
+from tests.support.product import Served
+
+
+def test_the_demo_tells_its_story_within_a_minute(tmp_path):
+    with Served(tmp_path, "demo") as demo:
+        wait_for(lambda: demo.metric("camera_up", camera="west-entrance"))
+        wait_for(
+            lambda: (
+                demo.metric("zone_alert_level", zone="gate-line")
+                and not demo.metric("camera_up", camera="west-entrance")
+            ),
+            60,
+            1,
+        )
+        wait_for(lambda: "unknown" in demo.output[-1500:])
+        assert demo.terminate() == 0
+    assert "SIMULATED" in demo.output
+    pairs = [tuple(map(int, pair)) for pair in re.findall(r"ticket-gates +all +(\d+) +(\d+)", demo.output)]
+    assert pairs[-1][1] > 1.3 * pairs[0][1]
+    assert sum(abs(counted - true) for counted, true in pairs) < 0.12 * sum(true for _, true in pairs)
+
+
+def test_the_demo_plays_a_users_videos(tmp_path):
+    with Served(tmp_path, "demo", numbered_clip(tmp_path / "my #1 clip.mp4", 20)) as demo:
+        assert wait_for(lambda: demo.metric("frames_counted_total", camera="my #1 clip") > 2)
+    assert "SIMULATED" not in demo.output

@@ -1,0 +1,131 @@
+import json
+import subprocess
+
+import numpy as np
+import pytest
+import yaml
+
+from counting.bundle import SHIPPED, open_bundle
+from counting.errors import InputError
+from crowdgauge import Counter
+from crowdgauge.config.loading import load
+from crowdgauge.simulator.dataset import simulate
+from tests.support.needs import ROOT, need_data, need_module
+from tests.support.processes import wait_for
+from tests.support.product import COMMAND, crowdgauge
+from train.data.crops import Batches, load_fitted
+from train.data.datasets import read_dataset
+from train.recipe import Network, Recipe
+
+need_module("torch")
+
+import torch  # noqa: E402
+
+from train.export import prove_parity  # noqa: E402
+from train.graphs import trace  # noqa: E402
+from train.loop import fit  # noqa: E402
+from train.networks.awf import AwfCounter  # noqa: E402
+from train.run import initial_state, load_network  # noqa: E402
+
+
+@pytest.fixture(scope="module")
+def scenes(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data") / "scenes"
+    list(simulate(folder, 10, seed=5))
+    return folder
+
+
+@pytest.fixture
+def recipe_file(tmp_path, scenes):
+    def write(steps, name="run", **changes):
+        recipe = {
+            **{"name": "tiny", "out": name, "start": "random", "batch": 4, "crops": {"size": 64}, "threads": 1},
+            **{"data": [{"path": str(scenes)}], "validation": {"scenes": {"path": str(scenes)}}},
+            "schedule": {"steps": steps, "warm_up": 2, "decay": 0} | changes.pop("schedule", {}),
+        }
+        (tmp_path / f"{name}.yaml").write_text(yaml.safe_dump(recipe | changes))
+        return tmp_path / f"{name}.yaml"
+
+    return write
+
+
+def trained(path):
+    recipe, losses = load(path, Recipe), []
+    state = initial_state(recipe)
+    fit(state, recipe, Batches(recipe), {}, lambda step, loss: losses.append(loss))
+    return state, losses
+
+
+@pytest.fixture(scope="module")
+def shipped():
+    return load_network(open_bundle("fast")).eval()
+
+
+def test_the_loop_learns(recipe_file):
+    _, losses = trained(recipe_file(100, crops={"size": 64, "near_head": 1, "damage": 0}, schedule={"rate": 0.004}))
+    assert np.mean(losses[-30:]) < 0.8 * np.mean(losses[:30])
+
+
+@pytest.mark.parametrize("optimizer", ["muon", "adamw"])
+def test_a_resumed_run_ends_where_an_unbroken_one_does(recipe_file, optimizer):
+    unbroken, _ = trained(recipe_file(6, "unbroken", schedule={"optimizer": optimizer}))
+    trained(recipe_file(3, schedule={"optimizer": optimizer}))
+    resumed, losses = trained(recipe_file(6, schedule={"optimizer": optimizer}))
+    assert len(losses) == 3
+    torch.testing.assert_close(resumed.average.state_dict(), unbroken.average.state_dict())
+    with pytest.raises(InputError, match="another recipe"):
+        trained(recipe_file(9, network={"width": 16}))
+
+
+def test_a_loss_that_is_not_finite_stops_the_run_and_spares_the_checkpoint(recipe_file, tmp_path):
+    trained(recipe_file(2))
+    saved = (tmp_path / "run/checkpoint.safetensors").read_bytes()
+    with pytest.raises(InputError, match="the loss is"):
+        trained(recipe_file(30, schedule={"rate": 1e30}))
+    assert (tmp_path / "run/checkpoint.safetensors").read_bytes() == saved
+
+
+def test_train_survives_kill_9_and_exports_a_bundle_that_counts(recipe_file, tmp_path, crowd):
+    settings = {"start": "fast", "checkpoint_every": 2, "frozen_through": "blocks.2", "crops": {"size": 192}}
+    recipe = recipe_file(12, schedule={"rate": 1e-5}, **settings)
+    with subprocess.Popen([*COMMAND, "train", recipe]) as first:
+        wait_for((tmp_path / "run/checkpoint.safetensors").exists, 180, 0.02)
+        first.kill()
+    done = crowdgauge("train", recipe)
+    assert (done.returncode, done.stdout.strip()) == (0, str(tmp_path / "run/bundle")), done.stderr
+    assert "going on from step" in done.stderr
+    card = json.loads((tmp_path / "run/bundle/card.json").read_text())
+    assert (card["format"], card["training"]["steps"], card["validation"]["scenes"]["images"]) == (1, 12, 1)
+    assert Counter(tmp_path / "run/bundle", "cpu").count(crowd.rgb).people == pytest.approx(
+        len(crowd.heads_xy), rel=0.3
+    )
+
+
+def test_a_graph_that_counts_otherwise_fails_the_parity_proof(shipped, scenes):
+    graph, samples = trace(shipped), read_dataset(scenes)[:1]
+    assert prove_parity(shipped, {"fp16.onnx": graph.SerializeToString()}, samples)["fp16.onnx"] < 1e-4
+    next(each for each in graph.graph.initializer if each.name == "decoder.2.bias").raw_data = np.float32(-9).tobytes()
+    with pytest.raises(InputError, match="differ from PyTorch"):
+        prove_parity(shipped, {"fp16.onnx": graph.SerializeToString()}, samples)
+
+
+def test_the_shipped_graphs_weights_and_recipe_belong_together(shipped):
+    bundle, recipe = open_bundle("fast"), load(ROOT / "train/recipes/fast.yaml", Recipe)
+    graphs = {path.name: bundle.read(path.name) for path in (SHIPPED / "fast").glob("*.onnx")}
+    parity = prove_parity(shipped, graphs, read_dataset(need_data("ShanghaiTech/part_B_final"), "val")[:3])
+    assert max(parity.values()) < 0.03
+    assert (shipped.spec, bundle.card["training"]["steps"]) == (recipe.network, recipe.schedule.steps)
+
+
+def test_far_away_pixels_do_not_change_a_count(shipped, scenes):
+    """Squeeze-and-excitation is local, so a whole frame reads as its training crops did."""
+    rgb = torch.from_numpy(np.tile(load_fitted(read_dataset(scenes)[0])[0][:192], (1, 2, 1)))[None]
+    with torch.no_grad():
+        torch.testing.assert_close(shipped(rgb)[..., :32], shipped(rgb[:, :, :1024])[..., :32], atol=1e-5, rtol=1e-3)
+
+
+def test_another_timm_backbone_fits():
+    network = AwfCounter(Network(backbone="resnet18", levels=("layer1", "layer2", "layer3"), stride=4))
+    assert network(torch.zeros(2, 64, 96, 3, dtype=torch.uint8)).shape == (2, 16, 24)
+    with pytest.raises(InputError, match="no module"):
+        AwfCounter(Network(backbone="resnet18"))
