@@ -7,7 +7,7 @@ from dashboards.addresses import Addresses
 from dashboards.grafana.rules import INTERVAL_S, managed_rules
 from dashboards.prometheus import INTERVAL
 
-FOLDER = "crowdgauge"  # the title and the uid of our folder, and the name of our rule group
+FOLDER = "crowdgauge"  # the name of our folder and of our rule group
 DATASOURCE_UID = "crowdgauge-prometheus"
 
 
@@ -18,7 +18,7 @@ def provisioning(addresses: Addresses, dashboards_folder: Path) -> dict[str, dic
         **{"url": addresses.prometheus_url, "jsonData": {"timeInterval": INTERVAL}},
     }
     path = str(dashboards_folder).replace("$", "$$")  # or Grafana reads it as a variable
-    provider = {"name": FOLDER, "folder": FOLDER, "folderUid": FOLDER, "type": "file", "options": {"path": path}}
+    provider = {"name": FOLDER, "folder": FOLDER, "type": "file", "options": {"path": path}}
     group = {"orgId": 1, "name": FOLDER, "folder": FOLDER, "interval": f"{INTERVAL_S}s"}
     return {
         "datasources": {"apiVersion": 1, "datasources": [datasource]},

@@ -1,4 +1,4 @@
-# Copy to site/site.yaml. Keep the first five lines.
+# Copy to site/site.yaml. Keep data_dir, redis and console as they are.
 data_dir: /data
 redis: ${REDIS_URL}
 console:

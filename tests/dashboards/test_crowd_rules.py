@@ -34,7 +34,7 @@ def test_a_dead_worker_ends_nothing_however_long_it_is_gone(tmp_path):
         (worker(camera="hall", shard=1, of=2, at="b"), DEAD),
         (worker(camera="hall", job="mall", at="b"), DEAD),
         (worker(camera="hall", config_valid=0), {"CameraUnwatched", "ConfigInvalid"}),
-        (worker(camera="hall", of=2) | worker(camera="lift", shard=1, of=3, at="b"), DEAD),
+        (worker(camera="hall", of=1) | worker(camera="lift", shard=1, of=2, at="b"), DEAD),
         (worker(camera="hall", of=2) | worker(camera="hall", of=2, at="b"), DEAD),
     ],
     ids=["another shard", "another site", "an old config", "resharding", "one shard twice"],

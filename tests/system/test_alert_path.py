@@ -86,4 +86,6 @@ def test_a_crowd_is_announced_outlives_its_camera_and_worker_and_ends_when_it_le
     assert site.metric("zone_alert_level") < 2
     wait_for(lambda: receiver.alerts("CrowdWarning", "resolved"))
     assert receiver.alerts("CrowdDrill", "resolved")
-    assert receiver.alerts("Heartbeat", path="/beat") and not receiver.alerts("Heartbeat")
+    # Prometheus may send its first before it has found Alertmanager, and the next a minute later.
+    wait_for(lambda: receiver.alerts("Heartbeat", path="/beat"), seconds=90)
+    assert not receiver.alerts("Heartbeat")
