@@ -2,9 +2,10 @@
 
 import errno
 import socket
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeAlias
+from typing import TypeAlias, cast
 from urllib.parse import urlsplit
 
 import av
@@ -18,7 +19,8 @@ from ingest.errors import Fault, SourceError
 Packet: TypeAlias = "av.Packet[VideoStream]"
 
 OPEN_TIMEOUT_S = 8
-READ_TIMEOUT_S = 4  # RTSP reports a stall after twice this
+RTSP_TIMEOUT_S = 4  # a stall surfaces after twice this
+HTTP_TIMEOUT_S = 12  # an HLS segment may take ten seconds to appear
 MOST_PIXELS = 8192 * 8192
 NETWORK_PROTOCOLS = "tcp,tls,http,https,rtp,crypto"
 
@@ -52,7 +54,13 @@ def connect(address: Address) -> Iterator[VideoStream]:
 def packets(stream: VideoStream) -> Iterator[Packet]:
     assert isinstance(stream.container, InputContainer)
     try:
-        yield from (packet for packet in stream.container.demux(stream) if packet.size)
+        waiting_since = time.monotonic()
+        for packet in stream.container.demux():
+            if packet.stream_index == stream.index and packet.size:
+                yield cast(Packet, packet)
+                waiting_since = time.monotonic()
+            elif time.monotonic() - waiting_since > HTTP_TIMEOUT_S:  # no time-out fires while other tracks flow
+                raise SourceError(Fault.STALLED, "the video stopped, though its other tracks go on")
         return
     except av.FFmpegError as error:
         cause = error.strerror
@@ -65,7 +73,7 @@ def _open(address: Address) -> InputContainer:
         return av.open(
             address.secret_url,
             container_options=_options(address),
-            timeout=None if address.scheme == "file" else (OPEN_TIMEOUT_S, READ_TIMEOUT_S),
+            timeout=None if address.scheme == "file" else (OPEN_TIMEOUT_S, _read_timeout_s(address)),
             metadata_errors="ignore",
         )
     except av.FFmpegError as error:
@@ -73,10 +81,14 @@ def _open(address: Address) -> InputContainer:
     raise SourceError(fault, cause)
 
 
+def _read_timeout_s(address: Address) -> int:
+    return RTSP_TIMEOUT_S if address.scheme.startswith("rtsp") else HTTP_TIMEOUT_S
+
+
 def _options(address: Address) -> dict[str, str]:
     if address.scheme == "file":
         return {"protocol_whitelist": "file"}  # a playlist on disk must not lead to the network
-    options = {"protocol_whitelist": NETWORK_PROTOCOLS, "timeout": str(READ_TIMEOUT_S * 10**6)}
+    options = {"protocol_whitelist": NETWORK_PROTOCOLS, "timeout": str(_read_timeout_s(address) * 10**6)}
     if address.scheme.startswith("rtsp"):
         # Probing would block for a whole keyframe interval. Audio would keep a dead picture from timing out.
         options |= {"rtsp_transport": "tcp", "allowed_media_types": "video", "probesize": "32", "analyzeduration": "0"}
@@ -104,7 +116,7 @@ def _offers_only_sha_digest(address: Address) -> bool:
     if address.scheme != "rtsp":
         return False
     try:
-        with socket.create_connection((url.hostname, url.port or 554), READ_TIMEOUT_S) as camera:
+        with socket.create_connection((url.hostname, url.port or 554), RTSP_TIMEOUT_S) as camera:
             camera.sendall(f"DESCRIBE {address.shown}{url.path} RTSP/1.0\r\nCSeq: 1\r\n\r\n".encode())
             offers = [line for line in camera.recv(8192).lower().splitlines() if line.startswith(b"www-authenticate")]
     except OSError:

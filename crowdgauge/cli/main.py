@@ -26,6 +26,7 @@ for commands in (monitor, counting, cameras, monitoring, models):
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and its idle threads spin
     sys.modules["openvino.tools.ovc"] = None  # type: ignore[assignment]  # a converter that takes 70 ms to load
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     for package in OUR_PACKAGES:
         logging.getLogger(package).setLevel(logging.INFO)

@@ -36,7 +36,7 @@ def read_camera_list(path: Path) -> dict[str, dict[str, str]]:
     cameras: dict[str, dict[str, str]] = {}
     for line, row in _rows(path):
         try:
-            if not (name := row.get("name")):
+            if not (name := " ".join(row.get("name", "").split())):
                 raise ValueError("the name is empty")
             if name in cameras:
                 raise ValueError(f'"{name}" is in the list twice')

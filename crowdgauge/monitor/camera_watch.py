@@ -12,7 +12,7 @@ from counting.runtime import Density
 from counting.zones import WHOLE_PICTURE, ZoneGrid, ZoneReading
 from crowdgauge.config.site import Site
 from crowdgauge.monitor.inspection import Inspection
-from crowdgauge.monitor.status import STALE, CameraStatus
+from crowdgauge.monitor.status import STALE, CameraStatus, ZoneStatus
 from crowdgauge.monitor.zone_watch import ZoneWatch
 from crowdgauge.store.ledger import Ledger
 from ingest.cadence import Pace
@@ -33,14 +33,13 @@ REPORT_BLIND_AFTER_S = 10
 class Observation:
     frame: Frame
     density: Density  # with the masks applied
-    zones: dict[str, ZoneReading]
 
 
 class CameraWatch:
     """Counting threads call `observe`, the worker's clock calls `tick`, and anyone may ask for `status`."""
 
     def __init__(self, name: str, site: Site, ledger: Ledger, feed: Feed) -> None:
-        self.name, self.feed = name, feed
+        self.name, self.feed, self.config = name, feed, site.cameras[name]
         self.counted, self.dropped = 0, Counter[str](overload=0, unusable=0)
         self.latest: Observation | None = None
         self.throttled = False
@@ -48,6 +47,7 @@ class CameraWatch:
         self._inspection = Inspection(name, site.data_dir)
         self._unusable: tuple[str, str] | None = None
         self._zones: dict[str, ZoneWatch] = {}
+        self._grid: tuple[object, ZoneGrid] | None = None
         self._read_at = self._attentive_until = -math.inf
         self._overload_s, self._up_at = 0.0, time.monotonic()
         self.configure(site)
@@ -55,8 +55,9 @@ class CameraWatch:
     def configure(self, site: Site) -> None:
         """Take up new settings. Zones that stay keep their hold timers."""
         with self._lock:
-            self._site, self.config = site, site.cameras[self.name]
-            self._grid: tuple[object, ZoneGrid] | None = None
+            if self.config != site.cameras[self.name]:
+                self.config, self._grid = site.cameras[self.name], None
+            self._site = site
             kept, self._zones = self._zones, {}
             for zone, alerts in self.config.zone_alerts.items():
                 self._zones[zone] = kept.get(zone) or ZoneWatch(self.name, zone, alerts, self._ledger)
@@ -65,8 +66,8 @@ class CameraWatch:
             if not self.latest:
                 self._step(None, time.monotonic())
 
-    def observe(self, frame: Frame, density: Density) -> Observation | None:
-        """The reading to publish, or None if this frame must not count."""
+    def observe(self, frame: Frame, density: Density) -> tuple[dict[str, ZoneStatus], Density] | None:
+        """The zones and the masked map to publish, or None if this frame must not count."""
         with self._lock:
             if self.latest and frame.received < self.latest.frame.received:  # overtaken on another core
                 self.dropped["overload"] += 1
@@ -74,20 +75,20 @@ class CameraWatch:
             if frame.received - self._read_at > self._stale_after_s:
                 self._step(None, frame.received)
             grid = self._grid_for(frame, density)
-            self.latest = seen = Observation(frame, density * grid.unmasked, grid.read(density))
+            readings, self.latest = grid.read(density), Observation(frame, density * grid.unmasked)
             config = self.config
             # With nothing drawn on the picture, a camera may point wherever it likes.
             ignored = config.ignore | (set() if config.zones or config.masks or config.calibration else {Fault.MOVED})
-            if fault := self._inspection.fault(frame, seen.zones[WHOLE_PICTURE].people or 0, ignored):
+            if fault := self._inspection.fault(frame, readings[WHOLE_PICTURE].people or 0, ignored):
                 self.reject(fault, EXPLANATIONS[fault])
                 return None
             self._unusable = None
             self.counted += 1
-            self._step(seen.zones, frame.received)
+            self._step(readings, frame.received)
             if any(zone.needs_attention for zone in self._zones.values()):
                 self._attentive_until = frame.received + ATTENTION_LASTS_S
             self._set_pace(frame.received)
-            return seen
+            return {name: zone.status(fresh=True) for name, zone in self._zones.items()}, self.latest.density
 
     def reject(self, reason: str, detail: str) -> None:
         with self._lock:

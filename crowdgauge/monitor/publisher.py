@@ -9,6 +9,7 @@ from redis import RedisError
 from redis.client import Pipeline
 
 from crowdgauge.config.site import Site
+from crowdgauge.monitor.outbox import Outbox, npy
 from crowdgauge.monitor.status import CAMERA_STATUS
 from crowdgauge.monitor.worker import Worker
 from crowdgauge.store import keys
@@ -16,7 +17,6 @@ from crowdgauge.store.alert_sync import read_standing, reconcile, send_events
 from crowdgauge.store.connection import Connection
 from crowdgauge.store.keys import Place
 from crowdgauge.store.ledger import DRILL_PLACE, REDIS, Ledger
-from crowdgauge.store.outbox import Outbox, npy
 
 log = logging.getLogger(__name__)
 
@@ -84,7 +84,6 @@ class Publisher:
             if level != ledger.standing(DRILL_PLACE).level:
                 ledger.record(DRILL_PLACE, level)
         with redis.pipeline(transaction=False) as pipeline:
-            pipeline.set(f"crowdgauge:worker:{self._worker.shard}", site.console_url, ex=FRESH_FOR_S)
             for status in self._worker.statuses():
                 self._set_briefly(pipeline, keys.status(status.camera), CAMERA_STATUS.dump_json(status), FRESH_FOR_S)
             pipeline.execute()

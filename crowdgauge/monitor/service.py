@@ -14,6 +14,7 @@ from counting.errors import InputError
 from crowdgauge.config.document import read_bytes
 from crowdgauge.config.loading import load
 from crowdgauge.config.site import Site
+from crowdgauge.monitor.outbox import Outbox
 from crowdgauge.monitor.publisher import Publisher
 from crowdgauge.monitor.roster import published_statuses, roster
 from crowdgauge.monitor.sharding import Shard
@@ -22,7 +23,6 @@ from crowdgauge.monitor.webhook import WebhookSender
 from crowdgauge.monitor.worker import Worker
 from crowdgauge.store.connection import Connection
 from crowdgauge.store.ledger import REDIS, Ledger
-from crowdgauge.store.outbox import Outbox
 
 log = logging.getLogger(__name__)
 

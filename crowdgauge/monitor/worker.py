@@ -14,10 +14,10 @@ from counting.sizing import Size, input_size
 from crowdgauge.config.camera import CameraConfig
 from crowdgauge.config.site import Site
 from crowdgauge.monitor.camera_watch import ALERT_PRIORITY, QUIET, SLOWEST_UNDER_OVERLOAD_S, CameraWatch
+from crowdgauge.monitor.outbox import Outbox
 from crowdgauge.monitor.sharding import Shard
 from crowdgauge.monitor.status import COUNTER_FAILED, CameraStatus
 from crowdgauge.store.ledger import Ledger
-from crowdgauge.store.outbox import Outbox
 from ingest.feed import Feed
 from ingest.slots import Frame, Slots
 
@@ -133,7 +133,7 @@ class Worker:
             elif seen := watch.observe(frame, density):
                 age_s = time.monotonic() - frame.received
                 self.frame_age.observe(age_s)
-                self._outbox.put(watch.name, time.time() - age_s, self.counter.bundle.name, seen.zones, seen.density)
+                self._outbox.put(watch.name, time.time() - age_s, self.counter.bundle.name, *seen)
 
 
 def next_overload_s(interval_s: float, shedding: bool) -> float:

@@ -48,7 +48,7 @@ class Ledger:
         self.dropped = Counter[str]({REDIS: 0, WEBHOOK: 0})
         self.news = {sink: threading.Event() for sink in ((REDIS, WEBHOOK) if with_webhook else (REDIS,))}
         self._path, self._lock, self._saving = path, threading.Lock(), threading.Lock()
-        self._unsaved = False
+        self._unsaved = self._failing = False
         self._standing: dict[Place, Standing] = {}
         self._pending: dict[str, list[Event]] = {REDIS: [], WEBHOOK: []}
         if path.exists():
@@ -116,8 +116,11 @@ class Ledger:
                 content = json.dumps({"v": FORMAT, "standing": standing, "pending": self._pending})
             try:
                 write_atomically(self._path, content.encode())
+                self._failing = False
             except OSError as error:  # alerts still go out; only a restart before they do would lose them
-                log.warning("cannot write %s: %s", self._path, error.strerror)
+                if not self._failing:
+                    log.warning("cannot write %s: %s", self._path, error.strerror)
+                self._unsaved = self._failing = True
 
     def _read(self) -> None:
         try:

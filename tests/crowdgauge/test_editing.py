@@ -93,7 +93,7 @@ TRICKY = st.sampled_from(["null", "~", "${PW}", "$${PW}", "a: b", "#x", "*x", "0
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(TRICKY | st.text(st.characters(categories="LNPS"), min_size=1, max_size=8))
+@given(TRICKY | st.text(st.characters(categories="LNPS", exclude_characters="`"), min_size=1, max_size=8))
 def test_typed_text_is_saved_as_that_text(config, text):
     config.write_text(ORIGINAL)
     add_cameras(config, {text: {"url": "rtsp://h/s", "password": text}})

@@ -93,6 +93,23 @@ def test_a_playlist_on_disk_does_not_lead_to_the_network(tmp_path):
         assert elsewhere.connections == 0
 
 
+def test_sound_that_outlasts_the_video_is_a_stall(tmp_path, monkeypatch):
+    monkeypatch.setattr("ingest.connection.HTTP_TIMEOUT_S", 1)
+    sound = ["-f", "lavfi", "-i", "sine=d=60", "-c:v", "copy", "-f", "mpegts", "-"]
+    command = [need_program("ffmpeg"), "-v", "error", "-i", numbered_clip(tmp_path / "c.mp4", 10), *sound]
+    stream = subprocess.run(command, capture_output=True, check=True).stdout
+
+    def trickle(client):
+        client.recv(8192)
+        client.sendall(b"HTTP/1.0 200 OK\r\n\r\n")
+        for start in range(0, len(stream), 4096):
+            client.sendall(stream[start : start + 4096])
+            time.sleep(0.05)
+
+    with TcpServer(trickle) as camera:
+        assert "other tracks go on" in str(make_feed(f"http://127.0.0.1:{camera.port}/c.ts").attempt())
+
+
 def test_a_server_that_says_nothing_is_given_up_on():
     with TcpServer(lambda client: time.sleep(30)) as silent, watching(f"rtsp://127.0.0.1:{silent.port}/c") as feed:
         wait_for(lambda: feed.problem.fault is Fault.OFFLINE, 15)

@@ -64,9 +64,8 @@ def test_a_camera_gives_readings_metrics_and_an_alert_that_outlasts_it(tmp_path,
         assert 3 < prometheus.query("crowdgauge_camera_people")[0][1] < 13
 
         reading = redis_server.entries("crowdgauge:readings:square")[-1]
-        assert reading["zones"] == {
-            "all": {"people": reading["people"], "density": None, "peak_density": None, "grade": None}
-        }
+        assert reading["zones"]["all"].items() >= {"people": reading["people"], "density": None, "grade": None}.items()
+        assert {"peak_density", "people_per_minute", "seconds_to_critical"} < reading["zones"]["all"].keys()
         assert (reading["v"], reading["model"], reading["time"]) == (1, "fast", pytest.approx(time.time(), abs=30))
         assert 3 < np.load(io.BytesIO(redis_server.client.get("crowdgauge:density:square"))).sum() < 13
         assert 0 < redis_server.client.ttl("crowdgauge:density:square") <= 11

@@ -9,10 +9,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from counting.runtime import Density
-from counting.zones import WHOLE_PICTURE, ZoneReading
+from counting.zones import WHOLE_PICTURE
+from crowdgauge.monitor.status import ZoneStatus
 
 MOST_READINGS = 50_000
 MOST_MAPS = 1000
+ZONE_FIELDS = ("people", "density", "peak_density", "grade", "people_per_minute", "seconds_to_critical")
 
 
 class Outbox:
@@ -23,17 +25,9 @@ class Outbox:
         self._newest_maps: dict[str, tuple[float, Density]] = {}
         self._all_maps: deque[tuple[str, float, Density]] = deque(maxlen=MOST_MAPS if keep_every_map else 0)
 
-    def put(self, camera: str, time: float, model: str, zones: Mapping[str, ZoneReading], density: Density) -> None:
+    def put(self, camera: str, time: float, model: str, zones: Mapping[str, ZoneStatus], density: Density) -> None:
         time = round(time, 3)
-        fields = {
-            name: {
-                "people": _short(z.people),
-                "density": _short(z.per_m2),
-                "peak_density": _short(z.peak_per_m2),
-                "grade": z.grade,
-            }
-            for name, z in zones.items()
-        }
+        fields = {name: {key: _short(getattr(zone, key)) for key in ZONE_FIELDS} for name, zone in zones.items()}
         people = fields[WHOLE_PICTURE]["people"]
         reading = json.dumps(
             {"v": 1, "camera": camera, "time": time, "model": model, "people": people, "zones": fields}
@@ -65,5 +59,5 @@ def npy(density: Density) -> bytes:
     return file.getvalue()
 
 
-def _short(value: float | None) -> float | None:
-    return None if value is None else round(value, 3)
+def _short(value: object) -> object:
+    return round(value, 3) if isinstance(value, float) else value
