@@ -18,8 +18,8 @@ from counting.probe import probe_frame
 from counting.sizing import Size
 from crowdgauge.monitor.inspection import Inspection
 from ingest.slots import Frame
+from train.counter_run import load_network
 from train.graphs import trace
-from train.run import load_network
 
 FRAME = probe_frame(Size(1024, 768))
 

@@ -55,7 +55,7 @@ def usual_script(url: str, count: Callable[[Rgb], object]) -> None:
 def eager_network() -> Callable[[Rgb], object]:
     import torch
 
-    from train.run import load_network
+    from train.counter_run import load_network
 
     torch.set_num_threads(1)
     network = load_network(open_bundle("fast")).eval().requires_grad_(False)

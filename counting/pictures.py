@@ -1,13 +1,15 @@
 """Picture files as RGB arrays, and back."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
+from PIL import ExifTags, Image
 
 from counting.errors import InputError
-from counting.sizing import Rgb
+from counting.sizing import Rgb, Size
 
 PICTURE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".webp", ".avif", ".tif", ".tiff"})
 MOST_PIXELS = 80_000_000
@@ -17,20 +19,31 @@ cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)  # its complai
 
 def read_picture(path: Path) -> Rgb:
     """Upright and 8-bit, whatever its EXIF rotation, depth and colour model."""
-    too_large = f"{path}: too large; a picture may have {MOST_PIXELS // 10**6} million pixels"
-    unreadable = f"{path}: damaged, cut short, or not a JPEG, PNG, WebP, AVIF, TIFF or BMP picture"
-    try:
-        with Image.open(path) as header:  # OpenCV cannot tell a size without decoding
-            if header.width * header.height > MOST_PIXELS:
-                raise InputError(too_large)
-        rgb = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR_RGB)
-    except Image.DecompressionBombError as error:
-        raise InputError(too_large) from error
-    except (OSError, cv2.error) as error:
-        raise InputError(f"{path}: {error.strerror}" if getattr(error, "strerror", None) else unreadable) from error  # type: ignore[union-attr]
-    if rgb is None:
-        raise InputError(unreadable)
+    with _opened(path):
+        if (rgb := cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR_RGB)) is None:
+            raise OSError
     return np.asarray(rgb)
+
+
+def upright_size(path: Path) -> Size:
+    with _opened(path) as header:
+        sideways = header.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+        return Size(*header.size[:: -1 if sideways else 1])
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
+    """The header, with any failure given its cause. OpenCV cannot tell a size without decoding."""
+    try:
+        with Image.open(path) as header:
+            if header.width * header.height > MOST_PIXELS:
+                raise Image.DecompressionBombError
+            yield header
+    except Image.DecompressionBombError as error:
+        raise InputError(f"{path}: too large; a picture may have {MOST_PIXELS // 10**6} million pixels") from error
+    except (OSError, cv2.error) as error:
+        unreadable = "damaged, cut short, or not a JPEG, PNG, WebP, AVIF, TIFF or BMP picture"
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or unreadable}") from error
 
 
 def to_jpeg(rgb: Rgb, quality: int = 85) -> bytes:

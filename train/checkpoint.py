@@ -44,10 +44,7 @@ class TrainingState:
             facts = file.metadata()
         if facts["recipe"] != recipe_digest:
             raise InputError(f'{path} belongs to another recipe; give this one a new "out", or delete that file')
-        groups: dict[str, dict[str, Tensor]] = defaultdict(dict)
-        for key, tensor in load_file(path).items():
-            group, name = key.split("/")
-            groups[group][name] = tensor
+        groups = read_groups(path)
         self.network.load_state_dict(groups["network"])
         self.average.load_state_dict(groups["average"])
         for number, optimizer in enumerate(self.optimizers):
@@ -55,3 +52,11 @@ class TrainingState:
             state = {int(key.removeprefix(prefix)): value for key, value in groups.items() if key.startswith(prefix)}
             optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
         self.step, self.cpu_seconds = int(facts["step"]), float(facts["cpu"])
+
+
+def read_groups(path: Path) -> dict[str, dict[str, Tensor]]:
+    groups: dict[str, dict[str, Tensor]] = defaultdict(dict)
+    for key, tensor in load_file(path).items():
+        group, name = key.split("/")
+        groups[group][name] = tensor
+    return groups

@@ -21,8 +21,8 @@ from train.data.crops import load_fitted
 from train.data.sample import Sample
 from train.graphs import to_fp16, trace
 from train.int8 import Quantiser
-from train.loop import count
 from train.scores import score
+from train.validation import count
 
 # The most by which a graph's counts may differ from PyTorch's, as a share of all people counted.
 PARITY = {FP16_GRAPH: 0.005, INT8_CPU_GRAPH: 0.05, INT8_GPU_GRAPH: 0.05}

@@ -1,4 +1,4 @@
-"""How wrong a density map is."""
+"""How wrong density maps are. A counting loss gives one value per crop."""
 
 import torch
 from torch import Tensor
@@ -7,10 +7,12 @@ from torch.nn import functional
 # Block side in cells, and its weight. Cells teach where heads are; blocks teach how many.
 POISSON_SCALES = ((1, 1.0), (4, 0.5), (16, 0.5))
 COUNT_WEIGHT = 0.25
+TARGET_SCALE, CONSISTENCY_WEIGHT, CONSISTENCY_GRIDS = 100, 100, (1, 2, 4)
+SSIM_WINDOW, SSIM_SIGMA = 11, 1.5
 
 
-def counting_loss(density: Tensor, target: Tensor) -> Tensor:
-    """One loss per crop: Poisson deviance at three scales, plus the error of the crop's count.
+def poisson(density: Tensor, target: Tensor) -> Tensor:
+    """Poisson deviance at three scales, plus the error of the crop's count.
 
     Poisson's optimum is the mean, so a doubtful head still counts in part. An L1 loss on small
     blocks settles on the median, which is zero for a doubtful head, and reads low.
@@ -24,3 +26,39 @@ def counting_loss(density: Tensor, target: Tensor) -> Tensor:
         deviance = counted - true + torch.xlogy(true, true) - true * torch.log(counted + 1e-8)
         loss = loss + weight * deviance.sum((1, 2, 3))
     return loss
+
+
+def euclidean(density: Tensor, target: Tensor) -> Tensor:
+    return (TARGET_SCALE * (density - target)).square().mean((1, 2))
+
+
+def consistency(density: Tensor, target: Tensor) -> Tensor:
+    """The AWF paper's: the Euclidean loss, plus the L1 error of both maps averaged over coarse grids."""
+    error = TARGET_SCALE * (density - target)[:, None]
+    pooled = (functional.adaptive_avg_pool2d(error, side).abs().mean((1, 2, 3)) for side in CONSISTENCY_GRIDS)
+    return euclidean(density, target) + CONSISTENCY_WEIGHT * sum(pooled)
+
+
+COUNTING_LOSSES = {"poisson": poisson, "euclidean": euclidean, "consistency": consistency}
+
+
+def ranking(mean_density: Tensor) -> Tensor:
+    """The hinge over every pair of nested crops, as (picture, crop) with the largest first.
+
+    Outputs are compared as they are. Scaling them by a crop's area would satisfy the order by itself.
+    """
+    inner_less_outer = mean_density[:, None, :] - mean_density[:, :, None]
+    return inner_less_outer.relu().triu(1).sum()
+
+
+def ssim(one: Tensor, other: Tensor) -> Tensor:
+    """Mean structural similarity (Wang, Bovik, Sheikh and Simoncelli, 2004) of pictures from -1 to 1."""
+    bell = torch.signal.windows.gaussian(SSIM_WINDOW, std=SSIM_SIGMA, device=one.device)
+    x, y = (one.float() + 1) / 2, (other.float() + 1) / 2
+    moments = torch.cat([x, y, x * x, y * y, x * y], dim=1)
+    for shape in ((1, -1), (-1, 1)):
+        kernel = (bell / bell.sum()).view(1, 1, *shape).repeat(moments.shape[1], 1, 1, 1)
+        moments = functional.conv2d(moments, kernel, groups=len(kernel))
+    x, y, xx, yy, xy = moments.chunk(5, dim=1)
+    brightness = (2 * x * y + 0.01**2) / (x * x + y * y + 0.01**2)
+    return (brightness * (2 * (xy - x * y) + 0.03**2) / (xx - x * x + yy - y * y + 0.03**2)).mean()  # type: ignore[no-any-return]

@@ -11,6 +11,14 @@ from train.recipe import Schedule
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
 
+def take_step(optimizers: Iterable[Optimizer], rate: float) -> None:
+    for optimizer in optimizers:
+        for group in optimizer.param_groups:
+            group["lr"] = rate
+        optimizer.step()
+        optimizer.zero_grad()
+
+
 def build_optimizers(network: nn.Module, schedule: Schedule) -> list[Optimizer]:
     learning = [parameter for parameter in network.parameters() if parameter.requires_grad]
     kernels = [p for p in learning if p.ndim == 4 and min(p.shape[:2]) > 1]  # not depthwise, not one-channel
@@ -26,7 +34,7 @@ def rate_at(step: int, schedule: Schedule) -> float:
     """Warm up, hold, fall in a line. Until the fall begins, a run's length can still be changed."""
     warming = (step + 1) / (schedule.warm_up + 1)
     falling = (schedule.steps - step) / max(schedule.decay * schedule.steps, 1)
-    return schedule.rate * min(warming, 1, falling)
+    return schedule.rate * min(warming, 1, falling) * schedule.factor ** (step // schedule.factor_every)
 
 
 class ConvMuon(Optimizer):

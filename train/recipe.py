@@ -1,73 +1,119 @@
-"""What a training recipe may say."""
+"""What a recipe may say."""
 
 import hashlib
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationInfo,
+    model_validator,
+)
 
-from counting.schema import LocalPath, Strict
+from counting.bundle import shipped_models
+from counting.schema import LocalPath, Strict, beside_file
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
+CropSide = Annotated[int, Field(ge=64, le=2048, multiple_of=32)]
+FRESH_STARTS = ("imagenet", "random")
+
+
+def _start(start: str, info: ValidationInfo) -> str:
+    return start if start in (*FRESH_STARTS, *shipped_models()) else str(beside_file(Path(start), info))
 
 
 class Network(Strict):
     backbone: str = "mobilenetv4_conv_small.e2400_r224_in1k"
     levels: tuple[str, str, str] = ("blocks.1", "blocks.2", "blocks.3.1")  # backbone modules, shallow to deep
-    stride: Literal[4, 8, 16] = 8
+    without_stride: str | None = None  # a backbone module that is to keep its input's size
+    fusion: Literal["awf", "buf", "none"] = "awf"
+    decoder: Literal["1x1", "3x3"] = "1x1"
+    stride: Annotated[int, Field(ge=2, le=32)] = 8  # of the output: AWF's first level, or else the last
     width: PositiveInt = 48
     block_width: PositiveInt = 32
     attention_width: PositiveInt = 8
+    block_relu: bool = True
 
 
-class Source(Strict):
+class SceneFilter(Strict):
+    """Keeps the frames of a GCC-like set that resemble the target. Ranges include both ends."""
+
+    levels: tuple[int, int] = (0, 8)
+    hours: tuple[int, int] = (0, 23)
+    weather: tuple[int, ...] = tuple(range(7))
+    people: tuple[int, int] = (0, 10**6)
+
+
+class Pictures(Strict):
+    path: LocalPath
+    split: str | None = None  # of a labelled set, whose labels go unused; otherwise any pictures and videos
+
+
+class Labelled(Strict):
     path: LocalPath
     split: str = "fit"
+    every: PositiveInt = 1  # 10 keeps a tenth of the pictures
+    scenes: SceneFilter | None = None
+
+
+class Source(Labelled):
     share: PositiveFloat = 1  # of the crops
     weight: PositiveFloat = 1  # of each crop's loss
     zoom: tuple[PositiveFloat, PositiveFloat] = (0.7, 1.5)
     credit: str = ""  # authors and terms, for the model card
 
 
-class Validation(Strict):
-    path: LocalPath
+class Validation(Labelled):
     split: str = "val"
     limit: PositiveInt | None = None
 
 
 class Crops(Strict):
-    size: Annotated[int, Field(ge=64, multiple_of=32)] = 256
+    size: CropSide = 256
+    sliding: bool = False  # windows that overlap by half, only flipped, instead of random warps
     near_head: Fraction = 0.3
     damage: Fraction = 0.4
-    tilt_degrees: Annotated[float, Field(ge=0)] = 8
-    sigma: tuple[PositiveFloat, PositiveFloat] = (4, 8)
+    tilt_degrees: NonNegativeFloat = 8
+    sigma: tuple[PositiveFloat, PositiveFloat] = (4, 8)  # the limits of an adaptive Gaussian; equal for a fixed one
+
+
+class Ranking(Strict):
+    pictures: Annotated[tuple[Pictures, ...], Field(min_length=1)]
+    schedule: Literal["joint", "alternate", "only"] = "joint"
+    weight: PositiveFloat = 100
+    batch: PositiveInt = 5  # pictures, each of which gives five crops
+    size: CropSide = 224
+    alternate_every: PositiveInt = 300
 
 
 class Schedule(Strict):
     steps: PositiveInt
     optimizer: Literal["muon", "adamw"] = "muon"
     rate: PositiveFloat = 1e-3
-    weight_decay: Annotated[float, Field(ge=0)] = 0.02
+    weight_decay: NonNegativeFloat = 0.02
     clip: PositiveFloat = 100  # the gradient's largest norm
     warm_up: NonNegativeInt = 60
     decay: Fraction = 0.7  # the last part of the run, over which the rate falls to zero
+    factor: Annotated[float, Field(gt=0, le=1)] = 1  # by which the rate also drops, every `factor_every` steps
+    factor_every: PositiveInt = 1000
     average: Annotated[float, Field(ge=0, lt=1)] = 0.995
 
 
-class Recipe(Strict):
+class Run(Strict):
+    """What any recipe that trains has."""
+
+    UNCHANGEABLE: ClassVar[set[str]] = set()
+
     name: Annotated[str, Field(pattern=r"^[\w.-]+$")]
     out: LocalPath
     seed: NonNegativeInt = 0
-    network: Network = Network()
-    start: str = "imagenet"  # imagenet | random | a model to go on from
-    frozen_through: str | None = None  # the backbone does not learn up to this module
-    data: Annotated[tuple[Source, ...], Field(min_length=1)]
-    validation: Annotated[dict[str, Validation], Field(min_length=1)]
-    crops: Crops = Crops()
-    batch: Annotated[int, Field(ge=2)] = 16
     schedule: Schedule
     checkpoint_every: PositiveInt = 100
-    validate_every: PositiveInt = 2000
     threads: PositiveInt | None = None
     workers: NonNegativeInt = 0  # processes that cut crops; 0 cuts them in the trainer
 
@@ -78,5 +124,50 @@ class Recipe(Strict):
     @property
     def digest(self) -> str:
         """Identifies what a checkpoint cannot be resumed without. The schedule and the data may change."""
-        fixed = self.model_dump_json(include={"network": True, "frozen_through": True, "schedule": {"optimizer"}})
+        fixed = self.model_dump_json(include=self.UNCHANGEABLE, exclude_defaults=True) + self.schedule.optimizer
         return hashlib.sha256(fixed.encode()).hexdigest()
+
+
+class Recipe(Run):
+    UNCHANGEABLE: ClassVar[set[str]] = {"network", "frozen_through"}
+
+    network: Network = Network()
+    start: Annotated[str, AfterValidator(_start)] = "imagenet"  # or random, a model, or another run's `out`
+    frozen_through: str | None = None  # the backbone does not learn up to this module
+    data: tuple[Source, ...] = ()
+    ranking: Ranking | None = None
+    validation: Annotated[dict[str, Validation], Field(min_length=1)]
+    tile: CropSide | None = None  # validate as the sum of tiles of this size, and not on whole pictures
+    crops: Crops = Crops()
+    loss: Literal["poisson", "euclidean", "consistency"] = "poisson"
+    batch: Annotated[int, Field(ge=2)] = 16
+    validate_every: PositiveInt = 2000
+    cross_validate: bool = False  # five runs, in which "{fold}" in a split is 0 to 4
+    export: bool = True
+
+    @model_validator(mode="after")
+    def _has_something_to_learn_from(self) -> Self:
+        if bool(self.data) == (self.ranking is not None and self.ranking.schedule == "only"):
+            raise ValueError('give "data", except when the ranking schedule is "only"')
+        return self
+
+
+class Translate(Strict):
+    synthetic: Labelled
+    real: Annotated[tuple[Pictures, ...], Field(min_length=1)]
+    width: PositiveInt = 64
+    residuals: PositiveInt = 9
+    size: CropSide = 256
+    batch: PositiveInt = 1
+    cycle_weight: PositiveFloat = 10
+    ssim_weight: NonNegativeFloat = 2  # our choice: we found no published value. 0 is plain CycleGAN
+
+
+class Translation(Run):
+    UNCHANGEABLE: ClassVar[set[str]] = {"translate"}
+
+    translate: Translate
+
+
+class Chain(Strict):
+    stages: Annotated[tuple[LocalPath, ...], Field(min_length=1)]  # each counter starts from the one before

@@ -1,88 +1,60 @@
-"""One recipe from start to bundle."""
+"""Running recipes, alone or in a chain. Each stage goes on from its own checkpoint, so a chain resumes anywhere."""
 
-import copy
-import ctypes
-import logging
-import platform
-from collections.abc import Callable
+import contextlib
+import json
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from statistics import mean
 
 import torch
 from filelock import FileLock, Timeout
-from safetensors.torch import load
 
-from counting.bundle import WEIGHTS, Bundle, open_bundle
-from counting.cores import usable_cores
 from counting.errors import InputError
-from train.checkpoint import TrainingState
-from train.data.crops import Batches
-from train.data.datasets import read_dataset
-from train.export import export
-from train.loop import fit
-from train.networks.awf import AwfCounter
-from train.optimizers import build_optimizers
-from train.recipe import Network, Recipe
-
-log = logging.getLogger(__name__)
-
-CALIBRATION_CROPS = 96
-M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
+from train.counter_run import SCORES, train_counter
+from train.data.datasets import FOLDS
+from train.devices import rank, set_up_device, wait_for_all
+from train.loop import Progress
+from train.recipe import Recipe, Translation
+from train.translation_run import train_translation
 
 
-def run_recipe(recipe: Recipe, on_step: Callable[[int, float], None]) -> Path:
-    """Train, or go on from the recipe's checkpoint, and return the folder of the exported bundle."""
-    batches = Batches(recipe)
-    validation = {name: read_dataset(data.path, data.split)[: data.limit] for name, data in recipe.validation.items()}
-    recipe.out.mkdir(parents=True, exist_ok=True)
+def run_stages(stages: Sequence[Recipe | Translation], progress: Progress) -> Iterator[Path]:
+    """Yields what each stage made. Only the first of torchrun's processes yields."""
+    earlier: Recipe | None = None
+    for stage in stages:
+        device = set_up_device(stage.threads)
+        with _alone_in(stage.out):
+            if isinstance(stage, Translation):
+                made = train_translation(stage, device, progress)
+            else:
+                earlier = stage.model_copy(update={"start": str(earlier.out)} if earlier else {})
+                made = (_cross_validate if stage.cross_validate else train_counter)(earlier, device, progress)
+        wait_for_all()
+        if not rank():
+            yield made
+
+
+def _cross_validate(recipe: Recipe, device: torch.device, progress: Progress) -> Path:
+    folds = []
+    for fold in range(FOLDS):
+        settings = recipe.model_dump() | {"name": f"{recipe.name}-{fold}", "out": recipe.out / f"fold-{fold}"}
+        for data in (*settings["data"], *settings["validation"].values()):
+            data["split"] = data["split"].replace("{fold}", str(fold))
+        settings["out"].mkdir(exist_ok=True)
+        train_counter(Recipe.model_validate(settings), device, progress)
+        wait_for_all()
+        folds.append(json.loads((settings["out"] / SCORES).read_bytes()))
+    means = {
+        name: {key: mean(fold[name][key] for fold in folds) for key in scores} for name, scores in folds[0].items()
+    }
+    if not rank():
+        (recipe.out / SCORES).write_text(json.dumps(means, indent=2))
+    return recipe.out / SCORES
+
+
+def _alone_in(folder: Path) -> contextlib.AbstractContextManager[object]:
+    folder.mkdir(parents=True, exist_ok=True)
     try:
-        lock = FileLock(recipe.out / ".lock").acquire(blocking=False)
+        return contextlib.nullcontext() if rank() else FileLock(folder / ".lock").acquire(blocking=False)
     except Timeout:
-        raise InputError(f"{recipe.out}: another run is training here") from None
-    with lock:
-        _tune_process(recipe)
-        state = initial_state(recipe)
-        fit(state, recipe, batches, validation, on_step)
-        log.info("exporting")
-        calibration = [crop for step in range(-(-CALIBRATION_CROPS // recipe.batch)) for crop in batches[step].rgb]
-        export(state.average, recipe.out / "bundle", _card(recipe, batches, state), calibration, validation)
-    return recipe.out / "bundle"
-
-
-def initial_state(recipe: Recipe) -> TrainingState:
-    torch.manual_seed(recipe.seed)
-    resuming = recipe.checkpoint.exists()
-    if resuming or recipe.start in ("imagenet", "random"):
-        network = AwfCounter(recipe.network, pretrained=recipe.start == "imagenet" and not resuming)
-    elif (network := load_network(open_bundle(recipe.start))).spec != recipe.network:
-        raise InputError(f'start: "{recipe.start}" has another network than this recipe: {network.spec}')
-    network.to("cuda" if torch.cuda.is_available() else "cpu", memory_format=torch.channels_last)  # type: ignore[call-overload]
-    if recipe.frozen_through:
-        network.backbone.freeze_through(recipe.frozen_through)
-    state = TrainingState(network, copy.deepcopy(network).eval(), build_optimizers(network, recipe.schedule))
-    if resuming:
-        state.restore(recipe.checkpoint, recipe.digest)
-        log.info("going on from step %d", state.step)
-    return state
-
-
-def load_network(bundle: Bundle) -> AwfCounter:
-    network = AwfCounter(Network.model_validate(bundle.card["network"]))
-    network.load_state_dict(load(bundle.read(WEIGHTS)))
-    return network
-
-
-def _tune_process(recipe: Recipe) -> None:
-    torch.set_num_threads(recipe.threads or usable_cores())
-    if platform.libc_ver()[0] == "glibc":  # or every large tensor is mapped, zeroed and given back at every step
-        libc = ctypes.CDLL(None)
-        libc.mallopt(M_MMAP_MAX, 0)
-        libc.mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
-
-
-def _card(recipe: Recipe, batches: Batches, state: TrainingState) -> dict[str, object]:
-    data = [
-        {"name": source.path.name, "split": source.split, "images": len(samples), "credit": source.credit}
-        for source, samples in zip(recipe.data, batches.samples, strict=True)
-    ]
-    training = {"start": Path(recipe.start).name, "steps": state.step, "cpu_hours": round(state.cpu_seconds / 3600, 2)}
-    return {"name": recipe.name, "network": recipe.network.model_dump(), "training": training, "data": data}
+        raise InputError(f"{folder}: another run is training here") from None

@@ -58,26 +58,24 @@ def evaluate(
 
 @app.command()
 def train(recipe: Annotated[Path, Argument(help="A recipe's YAML file.")]) -> None:
-    """Train a model, or go on training it, and export its bundle."""
-    from crowdgauge.config.loading import load
-    from train.recipe import Recipe
+    """Run a training recipe, or go on with it, and print what it made."""
+    from crowdgauge.config.recipes import load_stages
+    from train.recipe import Run
 
-    plan = load(recipe, Recipe)
+    stages = load_stages(recipe)
     with needs_extra("train"):
-        from train.run import run_recipe
+        from train.run import run_stages
 
-    with progress_bar() as bar:
-        task = bar.add_task(plan.name, total=plan.schedule.steps)
+    with progress_bar(stdout_above=sys.stdout.isatty()) as bar:
+        task = bar.add_task("reading the data", total=None)
 
-        def show(step: int, loss: float) -> None:
-            bar.update(task, completed=step, description=f"{plan.name}, loss {loss:6.1f}")
-            if step == plan.schedule.steps:
-                bar.stop()  # exporting draws its own
-            if not sys.stderr.isatty() and step % plan.checkpoint_every == 0:
-                log.info("step %d of %d, loss %.1f", step, plan.schedule.steps, loss)
+        def show(run: Run, step: int, loss: float) -> None:
+            bar.update(task, completed=step, total=run.schedule.steps, description=f"{run.name}, loss {loss:6.1f}")
+            if not sys.stderr.isatty() and step % run.checkpoint_every == 0:
+                log.info("%s: step %d of %d, loss %.1f", run.name, step, run.schedule.steps, loss)
 
-        bundle = run_recipe(plan, show)
-    print(bundle.resolve())
+        for made in run_stages(stages, show):
+            print(made.resolve(), flush=True)
 
 
 @app.command()

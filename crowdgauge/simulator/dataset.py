@@ -3,6 +3,7 @@
 import json
 from bisect import bisect_left
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 
 import cv2
@@ -16,6 +17,7 @@ from crowdgauge.simulator.hall import LENGTH_M, WIDTH_M, Hall
 from crowdgauge.simulator.lens import Lens
 from crowdgauge.simulator.painter import Painter, View
 from crowdgauge.simulator.walking import Walkers
+from train.data.gcc import LISTS
 
 CAMERAS_PER_SCENE = 4
 FRAMES_PER_CAMERA = 3
@@ -29,7 +31,8 @@ def simulate(folder: Path, frames: int, seed: int = 0) -> Iterator[Path]:
         raise InputError(f"{folder}: not empty; simulate into a new folder")
     folder.mkdir(parents=True, exist_ok=True)
     rng = np.random.default_rng(seed)
-    with (folder / "all_list.txt").open("w") as listing:
+    with ExitStack() as stack:
+        lists = {split: stack.enter_context((folder / name).open("w")) for split, name in LISTS.items()}
         for number, (camera, lens, view) in zip(range(frames), _views(rng), strict=False):
             hour, weather = int(rng.integers(24)), int(rng.integers(len(HAZE_BY_WEATHER)))
             stamp, heads_yx = f"{number:010}", view.heads_xy[:, ::-1].round(1)
@@ -52,8 +55,16 @@ def simulate(folder: Path, frames: int, seed: int = 0) -> Iterator[Path]:
             for kind, picture in (("seg", view.people_mask * np.uint8(255)), ("jpg", bgr), ("png", bgr)):
                 paths[kind].write_bytes(cv2.imencode(paths[kind].suffix, picture)[1].tobytes())
             level = bisect_left(LEVEL_LIMITS, len(heads_yx))
-            listing.write(f"{level} {hour} {weather} /{camera} {stamp} {len(heads_yx)}\n")
+            for split in _splits_of(number):
+                lists[split].write(f"{level} {hour} {weather} /{camera} {stamp} {len(heads_yx)}\n")
             yield paths["png"]
+
+
+def _splits_of(frame: int) -> list[str]:
+    """As in GCC, a quarter is held out: of the frames, of each scene's cameras, or of the scenes."""
+    camera = frame // FRAMES_PER_CAMERA
+    numbers = {"": frame, "camera-": camera, "location-": camera // CAMERAS_PER_SCENE}
+    return ["all", *(by + ("test" if number % 4 == 3 else "train") for by, number in numbers.items())]
 
 
 def _views(rng: Generator) -> Iterator[tuple[str, Lens, View]]:

@@ -123,7 +123,7 @@ def test_help_loads_nothing_heavy():
 def test_simulated_scenes_can_be_scored_without_torch(tmp_path):
     crowdgauge("simulate", tmp_path / "scenes", "--frames", 5, "--seed", 4)
     (tmp_path / "torch.py").write_text("raise ImportError")
-    [scores] = lines(crowdgauge("evaluate", "scenes", "--json", cwd=tmp_path))
+    [scores] = lines(crowdgauge("evaluate", "scenes", "--split", "all", "--json", cwd=tmp_path))
     listed = [int(line.split()[-1]) for line in (tmp_path / "scenes/all_list.txt").read_text().splitlines()]
     assert (scores["images"], scores["mean_people"]) == (5, pytest.approx(np.mean(listed)))
     assert abs(scores["bias"]) <= scores["mae"] <= scores["rmse"] < 0.3 * np.mean(listed)

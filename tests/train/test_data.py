@@ -68,7 +68,7 @@ def test_simulated_labels_are_stored_y_first_and_read_x_first(tmp_path):
     import cv2
 
     list(simulate(tmp_path / "scenes", 3, seed=2))
-    for sample in read_dataset(tmp_path / "scenes"):
+    for sample in read_dataset(tmp_path / "scenes", "all"):
         scene, stem = sample.picture.parents[1], sample.picture.stem
         assert json.loads((scene / f"jsons/{stem}.json").read_text())["image_info"][0] == pytest.approx(
             sample.heads_xy[0, ::-1]

@@ -3,17 +3,15 @@ import subprocess
 
 import numpy as np
 import pytest
-import yaml
 
 from counting.bundle import SHIPPED, open_bundle
 from counting.errors import InputError
 from crowdgauge import Counter
 from crowdgauge.config.loading import load
-from crowdgauge.simulator.dataset import simulate
 from tests.support.needs import ROOT, need_data, need_module
 from tests.support.processes import wait_for
 from tests.support.product import COMMAND, crowdgauge
-from train.data.crops import Batches, load_fitted
+from train.data.crops import load_fitted
 from train.data.datasets import read_dataset
 from train.recipe import Network, Recipe
 
@@ -21,39 +19,11 @@ need_module("torch")
 
 import torch  # noqa: E402
 
+from train.checkpoint import read_groups  # noqa: E402
+from train.counter_run import load_network  # noqa: E402
 from train.export import prove_parity  # noqa: E402
 from train.graphs import trace  # noqa: E402
-from train.loop import fit  # noqa: E402
-from train.networks.awf import AwfCounter  # noqa: E402
-from train.run import initial_state, load_network  # noqa: E402
-
-
-@pytest.fixture(scope="module")
-def scenes(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("data") / "scenes"
-    list(simulate(folder, 10, seed=5))
-    return folder
-
-
-@pytest.fixture
-def recipe_file(tmp_path, scenes):
-    def write(steps, name="run", **changes):
-        recipe = {
-            **{"name": "tiny", "out": name, "start": "random", "batch": 4, "crops": {"size": 64}, "threads": 1},
-            **{"data": [{"path": str(scenes)}], "validation": {"scenes": {"path": str(scenes)}}},
-            "schedule": {"steps": steps, "warm_up": 2, "decay": 0} | changes.pop("schedule", {}),
-        }
-        (tmp_path / f"{name}.yaml").write_text(yaml.safe_dump(recipe | changes))
-        return tmp_path / f"{name}.yaml"
-
-    return write
-
-
-def trained(path):
-    recipe, losses = load(path, Recipe), []
-    state = initial_state(recipe)
-    fit(state, recipe, Batches(recipe), {}, lambda step, loss: losses.append(loss))
-    return state, losses
+from train.networks.counter import CountingNetwork  # noqa: E402
 
 
 @pytest.fixture(scope="module")
@@ -61,23 +31,23 @@ def shipped():
     return load_network(open_bundle("fast")).eval()
 
 
-def test_the_loop_learns(recipe_file):
-    _, losses = trained(recipe_file(100, crops={"size": 64, "near_head": 1, "damage": 0}, schedule={"rate": 0.004}))
+def test_the_loop_learns(recipe_file, trained):
+    losses = trained(recipe_file(100, crops={"size": 64, "near_head": 1, "damage": 0}, schedule={"rate": 0.004}))
     assert np.mean(losses[-30:]) < 0.8 * np.mean(losses[:30])
 
 
 @pytest.mark.parametrize("optimizer", ["muon", "adamw"])
-def test_a_resumed_run_ends_where_an_unbroken_one_does(recipe_file, optimizer):
-    unbroken, _ = trained(recipe_file(6, "unbroken", schedule={"optimizer": optimizer}))
+def test_a_resumed_run_ends_where_an_unbroken_one_does(recipe_file, trained, tmp_path, optimizer):
+    trained(recipe_file(6, "unbroken", schedule={"optimizer": optimizer}))
     trained(recipe_file(3, schedule={"optimizer": optimizer}))
-    resumed, losses = trained(recipe_file(6, schedule={"optimizer": optimizer}))
+    losses = trained(recipe_file(6, schedule={"optimizer": optimizer}))
     assert len(losses) == 3
-    torch.testing.assert_close(resumed.average.state_dict(), unbroken.average.state_dict())
+    torch.testing.assert_close(*(read_groups(tmp_path / run / "checkpoint.safetensors") for run in ("run", "unbroken")))
     with pytest.raises(InputError, match="another recipe"):
         trained(recipe_file(9, network={"width": 16}))
 
 
-def test_a_loss_that_is_not_finite_stops_the_run_and_spares_the_checkpoint(recipe_file, tmp_path):
+def test_a_loss_that_is_not_finite_stops_the_run_and_spares_the_checkpoint(recipe_file, trained, tmp_path):
     trained(recipe_file(2))
     saved = (tmp_path / "run/checkpoint.safetensors").read_bytes()
     with pytest.raises(InputError, match="the loss is"):
@@ -86,7 +56,13 @@ def test_a_loss_that_is_not_finite_stops_the_run_and_spares_the_checkpoint(recip
 
 
 def test_train_survives_kill_9_and_exports_a_bundle_that_counts(recipe_file, tmp_path, crowd):
-    settings = {"start": "fast", "checkpoint_every": 2, "frozen_through": "blocks.2", "crops": {"size": 192}}
+    settings = {
+        "start": "fast",
+        "export": True,
+        "checkpoint_every": 2,
+        "frozen_through": "blocks.2",
+        "crops": {"size": 192},
+    }
     recipe = recipe_file(12, schedule={"rate": 1e-5}, **settings)
     with subprocess.Popen([*COMMAND, "train", recipe]) as first:
         wait_for((tmp_path / "run/checkpoint.safetensors").exists, 180, 0.02)
@@ -125,7 +101,7 @@ def test_far_away_pixels_do_not_change_a_count(shipped, scenes):
 
 
 def test_another_timm_backbone_fits():
-    network = AwfCounter(Network(backbone="resnet18", levels=("layer1", "layer2", "layer3"), stride=4))
+    network = CountingNetwork(Network(backbone="resnet18", levels=("layer1", "layer2", "layer3"), stride=4))
     assert network(torch.zeros(2, 64, 96, 3, dtype=torch.uint8)).shape == (2, 16, 24)
     with pytest.raises(InputError, match="no module"):
-        AwfCounter(Network(backbone="resnet18"))
+        CountingNetwork(Network(backbone="resnet18"))

@@ -1,28 +1,54 @@
 """Recognise a data set from its folder and pick a split."""
 
+import re
+from collections.abc import Callable
 from pathlib import Path
 
 from counting.errors import InputError
-from train.data.layouts import LAYOUTS, Splits
-from train.data.sample import Sample
+from train.data import published
+from train.data.exports import exported
+from train.data.gcc import gcc
+from train.data.sample import Sample, Splits
 
 VALIDATION_EVERY = 10
+FOLDS = 5
+LAYOUTS: dict[str, Callable[[Path], Splits]] = {
+    "ShanghaiTech": published.shanghaitech,
+    "UCF": published.ucf,
+    "NWPU-Crowd": published.nwpu,
+    "JHU-Crowd++": published.jhu,
+    "Mall": published.mall,
+    "Beijing-BRT": published.beijing_brt,
+    "Unity": published.unity,
+    "GCC": gcc,
+    "labels.json, CVAT, Label Studio, COCO": exported,
+    'a folder named "empty"': published.empty_scenes,
+}
 
 
 def read_dataset(folder: Path, split: str | None = None) -> list[Sample]:
     """The samples of `split`; by default those of the most held-out split that the set's authors made.
 
-    A set with no `val` of its own gives every tenth training picture to it. `fit` is `train` less `val`.
+    `S-val` is every tenth picture of split S and `S-fit` the rest; `val` and `fit` are those of `train`, unless the
+    set has a `val` of its own. `fold-N` is a fifth of `train`, and `without-fold-N` the rest.
     """
     splits = _recognise(folder)
-    split = split or next(name for name in ("test", "val", "train") if name in splits)
-    if train := splits.get("train"):
-        held_out = set(splits.setdefault("val", train[VALIDATION_EVERY - 1 :: VALIDATION_EVERY]))
-        splits["fit"] = [sample for sample in train if sample not in held_out]
-    if not splits.get(split):
-        present = ", ".join(name for name, samples in splits.items() if samples)
-        raise InputError(f'{folder}: no pictures in split "{split}"; it has {present}')
-    return splits[split]
+    split = split or next((name for name in ("test", "val", "train") if name in splits), "all")
+    if not (samples := splits.get(split) or _derived(splits, split)):
+        raise InputError(f'{folder}: no pictures in split "{split}"; it has {", ".join(splits)}')
+    return samples
+
+
+def _derived(splits: Splits, split: str) -> list[Sample]:
+    if split == "fit" and "val" in splits:
+        return splits.get("train", [])
+    if match := re.fullmatch(r"(?:(.+)-)?(fit|val)", split):
+        whole, every, part, inside = match[1] or "train", VALIDATION_EVERY, VALIDATION_EVERY - 1, match[2] == "val"
+    elif match := re.fullmatch(rf"(without-)?fold-([0-{FOLDS - 1}])", split):
+        whole, every, part, inside = "train", FOLDS, int(match[2]), not match[1]
+    else:
+        return []
+    return [sample for index, sample in enumerate(splits.get(whole, [])) if (index % every == part) == inside]
 
 
 def _recognise(folder: Path) -> Splits:
@@ -33,4 +59,4 @@ def _recognise(folder: Path) -> Splits:
             return splits
     if parts := sorted(path.name for path in folder.glob("part_*")):
         raise InputError(f"{folder}: name one of its parts: {', '.join(parts)}")
-    raise InputError(f"{folder}: no labelled pictures in a known layout ({', '.join(LAYOUTS)})")
+    raise InputError(f"{folder}: no labelled pictures in a known layout ({'; '.join(LAYOUTS)})")

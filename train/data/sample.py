@@ -1,15 +1,68 @@
-"""One labelled picture."""
+"""One labelled picture, and what every reader of labels needs."""
 
+import json
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, TypeVar
+from xml.etree import ElementTree
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.io import loadmat
+from scipy.io.matlab import MatReadError
+
+from counting.errors import InputError
+from counting.pictures import PICTURE_SUFFIXES
 
 Points = NDArray[np.float32]
+Picked = TypeVar("Picked")
+
+PARSERS: dict[str, Callable[[Path], Any]] = {
+    ".json": lambda path: json.loads(path.read_bytes()),
+    ".mat": loadmat,
+    ".txt": lambda path: [line.split() for line in path.read_text("utf-8-sig").splitlines() if line.strip()],
+    ".xml": lambda path: ElementTree.parse(path).getroot(),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Conditions:
+    """What GCC records of a scene."""
+
+    level: int
+    hour: int
+    weather: int
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Sample:
     picture: Path
-    heads_xy: Points  # (people, 2), in the picture's pixels; a head may lie just outside it
+    heads_xy: Points  # (people, 2), in the upright picture's pixels; a head may lie just outside it
+    conditions: Conditions | None = None
+
+
+Splits = dict[str, list[Sample]]
+
+
+def pictures_in(folder: Path) -> list[Path]:
+    found = (p for p in folder.glob("[!.]*") if p.suffix.lower() in PICTURE_SUFFIXES)
+    return sorted(found, key=lambda path: (len(path.name), path.name))  # IMG_2 before IMG_10
+
+
+def as_points(values: Iterable[Any]) -> Points:
+    points = np.asarray(values, np.float32)
+    if points.size and (points.shape[-1] != 2 or not np.isfinite(points).all()):
+        raise ValueError("a point is not two numbers")
+    return points.reshape(-1, 2)
+
+
+def read_labels(path: Path, pick: Callable[[Any], Picked]) -> Picked:
+    if not path.is_file():
+        raise InputError(f"{path}: the label file is missing")
+    try:
+        return pick(PARSERS[path.suffix](path))
+    except InputError:
+        raise
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, MatReadError, ElementTree.ParseError) as error:
+        raise InputError(f"{path}: cannot read head points from it ({type(error).__name__}: {error})") from error

@@ -12,7 +12,7 @@ from counting.errors import InputError
 class Backbone(nn.Module):
     """The network's modules in order, up to the deepest level; whatever follows is dropped."""
 
-    def __init__(self, name: str, levels: tuple[str, ...], pretrained: bool) -> None:
+    def __init__(self, name: str, levels: tuple[str, ...], pretrained: bool, without_stride: str | None = None) -> None:
         super().__init__()
         if not timm.is_model(name):
             raise InputError(f'network.backbone: timm has no model "{name}"')
@@ -25,6 +25,10 @@ class Backbone(nn.Module):
         self._frozen = 0
         self._ends = [self._positions(level)[-1] for level in levels]
         self.units = nn.ModuleList(list(units.values())[: max(self._ends) + 1])
+        for position in self._positions(without_stride) if without_stride else ():
+            for layer in list(units.values())[position].modules():  # the shortcut's too
+                if isinstance(layer, nn.Conv2d):
+                    layer.stride = (1, 1)
         with torch.no_grad():
             probe = self.eval()(torch.zeros(1, 3, 64, 64))
         self.channels = [level.shape[1] for level in probe]

@@ -23,6 +23,7 @@ data:
     zoom: [0.4, 1.6]
     credit: Photos with no people, from Poly Haven (CC0) and from Flickr through COCO (CC BY).
   - path: ../../data/simulated
+    split: all-fit
     share: 7
     weight: 0.6
     zoom: [0.6, 1.3]
@@ -31,5 +32,5 @@ validation:
   ShanghaiTech B: {path: ../../data/ShanghaiTech/part_B_final}
   ShanghaiTech A: {path: ../../data/ShanghaiTech/part_A_final}
   empty: {path: ../../data/empty}
-  simulated: {path: ../../data/simulated, limit: 12}
+  simulated: {path: ../../data/simulated, split: all-val, limit: 12}
 schedule: {steps: 9500, rate: 0.0015, decay: 0.65}

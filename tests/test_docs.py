@@ -1,0 +1,52 @@
+"""The manual's examples work, and its lists are whole."""
+
+import re
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from crowdgauge.config.camera import CameraConfig
+from crowdgauge.config.camera_list import read_camera_list
+from crowdgauge.config.loading import load
+from crowdgauge.config.site import Site
+from crowdgauge.monitor.metrics import METRICS
+from ingest.errors import Fault
+from tests.support.needs import ROOT
+
+PAGES = {page: page.read_text() for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+
+
+def blocks(language):
+    return [block for text in PAGES.values() for block in re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)]
+
+
+@pytest.mark.parametrize("text", [block for block in blocks("yaml") if re.search("^cameras:", block, re.MULTILINE)])
+def test_each_config_is_valid_and_raises_no_doubt(text, monkeypatch):
+    for name in re.findall(r"\$\{(\w+)", text):
+        monkeypatch.setenv(name, f"a-long-enough-{name}")
+    assert not any(camera.doubts() for camera in load(Path("site.yaml"), Site, text.encode()).cameras.values())
+
+
+def test_the_camera_list_and_the_python_example_run(tmp_path, monkeypatch, crowd, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("list.csv").write_text(blocks("csv")[0])
+    assert len(read_camera_list(Path("list.csv"))) == 2
+    Image.fromarray(crowd.rgb).save("platform.jpg")
+    for example in blocks("python"):
+        exec(example, {})
+    assert float(capsys.readouterr().out.split()[0]) == pytest.approx(len(crowd.heads_xy), rel=0.15)
+
+
+def test_every_key_metric_and_reason_is_described():
+    manual = "".join(PAGES.values())
+    assert [name for name in (*Site.model_fields, *CameraConfig.model_fields, *METRICS, *Fault) if f"`{name}`" not in manual] == []
+
+
+def test_links_lead_somewhere():
+    for page, text in PAGES.items():
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+            target = (page.parent / file).resolve() if file else page
+            assert target.exists(), f"{page.name}: {file}"
+            headings = re.findall("^#+ (.*)", PAGES.get(target, ""), re.MULTILINE)
+            assert not anchor or anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings], anchor

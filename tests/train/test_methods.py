@@ -1,0 +1,212 @@
+"""The papers' networks, losses and schedules."""
+
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from counting.cpu import CpuRuntime
+from crowdgauge.config.recipes import load_stages
+from tests.support.clips import numbered_clip
+from tests.support.needs import ROOT, need_module
+from tests.support.processes import free_port
+from train.data.batches import Batches
+from train.data.datasets import read_dataset
+from train.data.unlabelled import find_stills, load_still, nested_crops
+from train.recipe import Network, Pictures
+
+need_module("torch")
+
+import torch  # noqa: E402
+
+from train import losses  # noqa: E402
+from train.checkpoint import read_groups  # noqa: E402
+from train.graphs import to_fp16, trace  # noqa: E402
+from train.int8 import Quantiser  # noqa: E402
+from train.networks.counter import CountingNetwork  # noqa: E402
+from train.optimizers import rate_at  # noqa: E402
+
+RECIPES = ROOT / "train/recipes"
+
+
+@pytest.mark.parametrize("path", sorted(RECIPES.rglob("*.yaml")), ids=lambda path: str(path.relative_to(RECIPES)))
+def test_every_recipe_is_valid_and_writes_under_runs(path):
+    assert all(stage.out.resolve().is_relative_to(ROOT / "runs") for stage in load_stages(path))
+
+
+@pytest.mark.parametrize(("fusion", "stride", "fused"), [("awf", 4, (512, 16, 16)), ("buf", 16, (2048, 4, 4))])
+def test_the_papers_shapes_at_a_quarter_of_its_size(fusion, stride, fused):
+    [recipe] = load_stages(RECIPES / "papers/awf-resnet50.yaml")
+    network = CountingNetwork(recipe.network.model_copy(update={"fusion": fusion, "stride": stride})).eval()
+    levels = network.backbone(torch.zeros(1, 3, 64, 64))
+    assert [level.shape[1:] for level in levels] == [(512, 16, 16), (1024, 8, 8), (2048, 4, 4)]
+    assert network.levels(levels).shape[1:] == fused
+    assert [rate_at(step, recipe.schedule) for step in (0, 5800)] == pytest.approx([1e-4, 0.95e-4])
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        {"fusion": "buf", "stride": 32},
+        {
+            "backbone": "vgg11",
+            "levels": ("features.4", "features.7", "features.12"),
+            "fusion": "none",
+            "decoder": "3x3",
+            "stride": 8,
+        },
+    ],
+)
+def test_other_networks_export_and_count_as_they_do_in_pytorch(spec, crowd):
+    torch.manual_seed(0)
+    network, frames = (
+        CountingNetwork(Network(**spec)),
+        np.stack([crowd.rgb[200:296, x : x + 128] for x in (100, 400, 700)]),
+    )
+    with torch.no_grad():
+        for _ in range(20):  # batch normalisation needs its statistics
+            network(torch.from_numpy(frames))
+        expected = network.eval()(torch.from_numpy(frames)).sum((1, 2)).tolist()
+    graph = trace(network)
+    for exported in (to_fp16(graph), Quantiser(graph, frames).write(allow_unsigned=True)):
+        counted = [density.sum() for density in CpuRuntime(exported.SerializeToString(), "test").density(frames)]
+        assert counted == pytest.approx(expected, rel=0.03)
+
+
+def test_the_consistency_loss_by_hand():
+    density, target = torch.zeros(1, 4, 4), torch.zeros(1, 4, 4)
+    density[0, 0, 0], target[0, 3, 3] = 0.01, 0.01  # the right count in the wrong place, 1 each once scaled
+    assert losses.euclidean(density, target).item() == pytest.approx(2 / 16)
+    assert losses.consistency(density, target).item() == pytest.approx(2 / 16 + 100 * (0 + 0.5 / 4 + 2 / 16))
+
+
+@given(st.lists(st.lists(st.integers(0, 9), min_size=5, max_size=5), min_size=1, max_size=5))
+def test_the_hinge_is_the_sum_over_all_pairs(rows):
+    by_hand = sum(max(0, row[inner] - row[outer]) for row in rows for inner in range(5) for outer in range(inner))
+    assert losses.ranking(torch.tensor(rows, dtype=torch.float32)).item() == by_hand
+
+
+def test_ssim_is_one_for_a_picture_and_itself_and_falls_with_noise():
+    torch.manual_seed(0)
+    picture, noise = torch.rand(2, 1, 3, 32, 32) - 0.5
+    assert losses.ssim(picture, picture).item() == pytest.approx(1)
+    assert (
+        1
+        > losses.ssim(picture, picture + noise / 4)
+        > losses.ssim(picture, picture + noise)
+        > abs(losses.ssim(picture, noise))
+    )
+
+
+@given(st.integers(0, 10**6))
+def test_each_ranked_crop_lies_inside_the_one_before(seed):
+    coordinates = np.dstack([*np.indices((160, 240)), np.zeros((160, 240))]).astype(np.uint8)
+    crops = nested_crops(coordinates, 64, np.random.default_rng(seed))[..., :2].astype(int)
+    low, high = crops.min(axis=(1, 2)), crops.max(axis=(1, 2))
+    assert (np.diff(low, axis=0) > 0).all() and (np.diff(high, axis=0) < 0).all()
+    assert (high - low)[1:] / (high - low)[:-1] == pytest.approx(np.full((4, 2), 0.75), abs=0.04)
+
+
+def test_videos_give_a_still_every_two_seconds(tmp_path):
+    from tests.support.clips import number_of
+
+    numbered_clip(tmp_path / "c.mp4", 150, gop_s=3)
+    assert [number_of(load_still(still)) for still in find_stills([Pictures(path=tmp_path)])] == [0, 50, 100]
+
+
+def ranked(scenes, schedule):
+    return {
+        "pictures": [{"path": str(scenes), "split": "all"}],
+        "schedule": schedule,
+        "size": 64,
+        "batch": 2,
+        "alternate_every": 2,
+    }
+
+
+@pytest.mark.parametrize(("schedule", "kinds"), [("joint", "BBBBB"), ("alternate", "LRRLL"), ("only", "RRRRR")])
+def test_the_ranking_schedules(recipe_file, scenes, schedule, kinds):
+    [recipe] = load_stages(
+        recipe_file(5, ranking=ranked(scenes, schedule), **({"data": []} if schedule == "only" else {}))
+    )
+    batches = Batches(recipe)
+    assert "".join(" LRB"[("rgb" in batches[step]) + 2 * ("nested" in batches[step])] for step in range(5)) == kinds
+
+
+def test_a_chain_hands_its_weights_on_and_resumes_in_the_middle(recipe_file, trained, scenes, tmp_path):
+    def weights(stage):
+        return read_groups(tmp_path / stage / "checkpoint.safetensors")["average"]["decoder.0.weight"]
+
+    rank = recipe_file(2, "rank", data=[], ranking=ranked(scenes, "only"), seed=1)
+    recipe_file(2, "tune", schedule={"rate": 1e-9}, ranking=ranked(scenes, "joint"), loss="consistency", tile=512)
+    (tmp_path / "chain.yaml").write_text("stages: [rank.yaml, tune.yaml]")
+    trained(rank)
+    assert len(trained(tmp_path / "chain.yaml")) == 2
+    torch.testing.assert_close(weights("tune"), weights("rank"))
+
+
+def test_cross_validation_scores_each_picture_once(recipe_file, trained, scenes, tmp_path):
+    data = {
+        "data": [{"path": str(scenes), "split": "without-fold-{fold}"}],
+        "validation": {"v": {"path": str(scenes), "split": "fold-{fold}"}},
+    }
+    trained(recipe_file(1, cross_validate=True, crops={"size": 64, "sliding": True}, **data))
+    folds = [json.loads(path.read_text())["v"] for path in tmp_path.glob("run/fold-*/scores.json")]
+    assert sum(fold["images"] for fold in folds) == len(read_dataset(scenes, "train"))
+    assert json.loads((tmp_path / "run/scores.json").read_text())["v"]["mae"] == pytest.approx(
+        np.mean([fold["mae"] for fold in folds])
+    )
+
+
+def test_se_cyclegan_learns_and_writes_a_set_that_a_counter_trains_on(recipe_file, trained, scenes, tmp_path):
+    synthetic = {"path": str(scenes), "split": "all", "every": 5}
+    translate = {
+        "synthetic": synthetic,
+        "real": [{"path": str(numbered_clip(tmp_path / "c.mp4", 25))}],
+        "width": 4,
+        "residuals": 1,
+        "size": 64,
+    }
+    gan = {
+        "name": "gan",
+        "out": "gan",
+        "translate": translate,
+        "threads": 1,
+        "schedule": {"steps": 40, "rate": 0.003, "warm_up": 0},
+    }
+    (tmp_path / "gan.yaml").write_text(yaml.safe_dump(gan))
+    recipe_file(1, data=[{"path": "gan/translated"}])
+    (tmp_path / "chain.yaml").write_text("stages: [gan.yaml, run.yaml]")
+    steps = trained(tmp_path / "chain.yaml")
+    assert (len(steps), np.mean(steps[30:40]) < np.mean(steps[:10])) == (41, True)
+    for made, source in zip(read_dataset(tmp_path / "gan/translated"), read_dataset(scenes, "all")[::5], strict=True):
+        assert made.heads_xy == pytest.approx(source.heads_xy * (1184 / 1024, 672 / 576), abs=0.2)
+
+
+def test_two_processes_learn_from_both_their_batches(recipe_file, trained, tmp_path):
+    trained(recipe_file(2, "alone"))
+    launch = [
+        sys.executable,
+        "-m",
+        "torch.distributed.run",
+        "--nproc-per-node=2",
+        "--master-addr=127.0.0.1",
+        f"--master-port={free_port()}",
+    ]
+    environment = os.environ | {"CUDA_VISIBLE_DEVICES": "", "GLOO_SOCKET_IFNAME": "lo"}
+    done = subprocess.run(
+        [*launch, "-m", "crowdgauge", "train", recipe_file(2)],
+        capture_output=True,
+        text=True,
+        env=environment,
+        check=False,
+    )
+    assert (done.returncode, done.stdout.split()) == (0, [str(tmp_path / "run/scores.json")]), done.stderr
+    alone, together = (read_groups(tmp_path / run / "checkpoint.safetensors")["network"] for run in ("alone", "run"))
+    assert not torch.equal(alone["decoder.0.weight"], together["decoder.0.weight"])

@@ -1,0 +1,76 @@
+"""A recipe's pictures as training batches."""
+
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from counting.errors import InputError
+from counting.pictures import upright_size
+from train.data.crops import load_fitted, random_crop
+from train.data.damage import damage
+from train.data.datasets import read_dataset
+from train.data.sample import Sample
+from train.data.targets import density_target
+from train.data.unlabelled import find_stills, load_still, nested_crops
+from train.recipe import Labelled, Recipe, SceneFilter
+
+
+class Batches:
+    """Batch n depends on the seed and n alone, so a resumed run sees what an unbroken one would.
+
+    It has `rgb` (crop, height, width, 3), `density` and `weight` for labelled crops, `nested` for ranked ones, or both.
+    """
+
+    def __init__(self, recipe: Recipe, rank: int = 0) -> None:
+        self._recipe, self._rank = recipe, rank
+        self.samples = [select(source) for source in recipe.data]
+        self.stills = find_stills(recipe.ranking.pictures) if recipe.ranking else []
+
+    def __getitem__(self, step: int) -> dict[str, NDArray[Any]]:
+        ranking = self._recipe.ranking
+        rng = np.random.default_rng([self._recipe.seed, step, self._rank])
+        # Alternation counts back from the end, so that a run finishes on labels.
+        ranking_turn = ranking and (self._recipe.schedule.steps - 1 - step) // ranking.alternate_every % 2 == 1
+        batch = {}
+        if not ranking or ranking.schedule == "joint" or (ranking.schedule == "alternate" and not ranking_turn):
+            batch = self._labelled(rng)
+        if ranking and (ranking.schedule != "alternate" or ranking_turn):
+            stills = (self.stills[index] for index in rng.integers(len(self.stills), size=ranking.batch))
+            batch["nested"] = np.stack([nested_crops(load_still(still), ranking.size, rng) for still in stills])
+        return batch
+
+    def _labelled(self, rng: Generator) -> dict[str, NDArray[Any]]:
+        recipe, crops = self._recipe, self._recipe.crops
+        shares = np.array([source.share for source in recipe.data])
+        # Evenly spaced draws give every batch the same mix, which steadies batch normalisation.
+        draws = (np.arange(recipe.batch) + rng.random()) / recipe.batch
+        rows = []
+        for index in np.searchsorted(np.cumsum(shares / shares.sum())[:-1], draws):
+            source, samples = recipe.data[index], self.samples[index]
+            rgb, heads = random_crop(*load_fitted(samples[rng.integers(len(samples))]), crops, source, rng)
+            if rng.random() < crops.damage:
+                rgb = damage(rgb, rng)
+            target = density_target(heads, crops.size, recipe.network.stride, crops.sigma)
+            rows.append((rgb, target, np.float32(source.weight)))
+        return dict(zip(("rgb", "density", "weight"), map(np.stack, zip(*rows, strict=True)), strict=True))
+
+
+def select(data: Labelled) -> list[Sample]:
+    """Every picture is opened now, so that a bad one is named before training starts."""
+    samples = read_dataset(data.path, data.split)[:: data.every]
+    if scenes := data.scenes:
+        samples = [sample for sample in samples if _passes(sample, scenes)]
+        if not samples:
+            raise InputError(f"{data.path}: no picture passes the scene filter, which needs a set with GCC's lists")
+    for sample in samples:
+        upright_size(sample.picture)
+    return samples
+
+
+def _passes(sample: Sample, scenes: SceneFilter) -> bool:
+    if (seen := sample.conditions) is None or seen.weather not in scenes.weather:
+        return False
+    ranges = ((seen.level, scenes.levels), (seen.hour, scenes.hours), (len(sample.heads_xy), scenes.people))
+    return all(low <= value <= high for value, (low, high) in ranges)

@@ -1,0 +1,54 @@
+"""Where training runs: a CPU or a GPU, alone or as one of torchrun's processes."""
+
+import ctypes
+import os
+import platform
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor, distributed
+
+from counting.cores import usable_cores
+
+M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
+
+
+def rank() -> int:
+    return int(os.environ.get("RANK", 0))
+
+
+def set_up_device(threads: int | None) -> torch.device:
+    torch.set_num_threads(threads or max(1, usable_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", 1))))
+    if platform.libc_ver()[0] == "glibc":  # or every large tensor is mapped, zeroed and given back at every step
+        libc = ctypes.CDLL(None)
+        libc.mallopt(M_MMAP_MAX, 0)
+        libc.mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
+    device = torch.device("cpu")
+    if torch.cuda.is_available():
+        torch.cuda.set_device(device := torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0))))
+    if "RANK" in os.environ and not distributed.is_initialized():
+        distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    return device
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """BF16 where the hardware has it. Unlike FP16, it needs no loss scaling."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device.type, torch.bfloat16, enabled=native)
+
+
+def average_gradients(parameters: Iterable[Tensor]) -> None:
+    """Over torchrun's processes, in one exchange."""
+    if distributed.is_initialized():
+        gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
+        distributed.all_reduce(flat := torch.cat([gradient.flatten() for gradient in gradients]))
+        for gradient, summed in zip(gradients, flat.split([gradient.numel() for gradient in gradients]), strict=True):
+            gradient.copy_(summed.view(gradient.shape) / distributed.get_world_size())
+
+
+def wait_for_all() -> None:
+    if distributed.is_initialized():
+        distributed.barrier()

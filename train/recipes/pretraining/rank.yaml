@@ -1,0 +1,10 @@
+name: rank
+out: ../../../runs/pretraining/rank
+frozen_through: blocks.0
+ranking:
+  pictures: [{path: ../../../data/ShanghaiTech/part_B_final, split: fit}]
+  schedule: only
+validation:
+  B: {path: ../../../data/ShanghaiTech/part_B_final}
+schedule: {steps: 300, rate: 0.0003}
+export: false
