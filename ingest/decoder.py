@@ -70,9 +70,8 @@ class Decoder:
         # The decoder keeps the keyframe back for reordering. Force it out, and hold it for any sample that follows.
         frame = self._run(None)
         self._held, self._held_bytes, self._skipped = held, held[0].size, True
-        if (
-            frame is None and self.intact
-        ):  # intra refresh: a picture builds up over many packets, so none may be left out
+        if frame is None and self.intact:
+            # Intra refresh: a picture builds up over many packets, so none may be left out.
             self._keyframes_stand_alone = False
         return frame
 

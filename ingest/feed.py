@@ -25,6 +25,7 @@ FIRST_RETRY_S, LAST_RETRY_S = 0.5, 8.0
 LOGIN_RETRIES_S = (60, 600, 1800)  # cameras lock an account after about five bad logins in half an hour
 HEALTHY_AFTER_S = 10
 MOST_BACKLOG_S = 1.5
+MOST_DAMAGED = 5
 SELF_PACED_FORMATS = {"rtsp", "mpjpeg", "mjpeg", "jpeg_pipe"}
 CATCH_UP = 0.98  # segmented live streams play slightly fast, or a camera's quick clock would build a delay
 
@@ -92,7 +93,7 @@ class Feed:
         return SourceError(Fault.OFFLINE, "the camera closed the connection")
 
     def _read(self, stream: VideoStream) -> None:
-        decoder, cadence = Decoder(stream, self._gpu), Cadence()
+        decoder, cadence, damaged_in_a_row = Decoder(stream, self._gpu), Cadence(), 0
         if self.problem:
             self.problem = SourceError(Fault.NO_KEYFRAME, "connected; waiting for a whole picture")
         for packet, arrived, backlog_s in self._arrivals(stream):
@@ -101,6 +102,7 @@ class Feed:
                 self.dropped["behind"] += 1
                 decoder.abandon()
             if picture := sample(packet, arrived, self.pace, cadence, decoder):
+                damaged_in_a_row = 0
                 self.facts, size = StreamFacts(decoder.codec, decoder.device), upright_size(picture)
                 if self.problem:
                     log.info("%s: %s %dx%d, decoded on the %s", self._name, decoder.codec, *size, decoder.device)
@@ -108,7 +110,9 @@ class Feed:
                 self._deliver(Frame(self._scaler.rgb(picture), size, arrived, self._keyframes))
             if decoder.damaged:
                 self.dropped["damaged"] += decoder.damaged
-                decoder.damaged = 0
+                damaged_in_a_row, decoder.damaged = damaged_in_a_row + decoder.damaged, 0
+                if damaged_in_a_row >= MOST_DAMAGED:  # a new connection brings the stream's parameters afresh
+                    raise SourceError(Fault.UNREADABLE, "every picture arrives damaged")
 
     def _arrivals(self, stream: VideoStream) -> Iterator[tuple[Packet, float, float]]:
         """Each packet, when it arrived, and for how long it has waited since."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import cast
 
@@ -24,17 +25,17 @@ class RecordedFrame:
 
 
 def read_video(path: Path, size_for: SizeFor, fps: float | None = None) -> Iterator[RecordedFrame]:
-    """Every frame, or `fps` of them a second. Damage or a missing end is an error, after the frames before it."""
-    scaler, start, due, index = Scaler(size_for), None, 0.0, -1
+    """Every whole frame, or `fps` of them a second. Damage or a missing end is an error, raised after them all."""
+    scaler, start, due = Scaler(size_for), None, 0.0
     with connect(Address.of_file(path)) as stream:
         rate = float(stream.average_rate or 25)
-        for index, frame in enumerate(_frames(stream)):
+        for index, frame in _frames(stream):
             stamp = frame.time if frame.time is not None else index / rate
             start = stamp if start is None else start
             if fps is None or stamp - start >= due - 1e-6:
                 due = (int((stamp - start) * fps + 1e-6) + 1) / fps if fps else 0
                 yield RecordedFrame(index, round(stamp - start, 3), scaler.rgb(frame))
-    if index < 0:
+    if start is None:
         raise SourceError(Fault.UNREADABLE, "it holds no whole picture")
 
 
@@ -48,17 +49,27 @@ def frames_in(path: Path, fps: float | None = None) -> int:
         return 0
 
 
-def _frames(stream: av.VideoStream) -> Iterator[av.VideoFrame]:
+def _frames(stream: av.VideoStream) -> Iterator[tuple[int, av.VideoFrame]]:
+    """A recording cut from a stream may begin between keyframes; that is no damage."""
     context = stream.codec_context
     context.options = {"err_detect": "explode", "max_pixels": str(MOST_PIXELS)}
-    read = 0
-    try:
-        for read, packet in enumerate(packets(stream), start=1):  # noqa: B007
-            yield from context.decode(packet)
-        for frame in context.decode(None):
+    index, lost, intact, end = 0, 0, False, 0
+    for packet in chain(packets(stream), [None]):
+        intact = intact or bool(packet and packet.is_keyframe)
+        end = max(end, (packet.dts or 0) + (packet.duration or 0)) if packet else end
+        try:
+            frames = context.decode(packet) if intact else []
+        except av.FFmpegError:
+            frames, intact = [], False
+            context.flush_buffers()
+        if packet and index and not intact:
+            index, lost = index + 1, lost + 1
+        for frame in frames:
             frame.time_base = stream.time_base
-            yield frame
-    except av.FFmpegError as error:
-        raise SourceError(Fault.UNREADABLE, f"damaged at frame {read} ({error.strerror})") from error
-    if read < stream.frames and "mp4" in stream.container.format.name:  # whose index is exact
-        raise SourceError(Fault.UNREADABLE, f"cut short: it holds {read} of {stream.frames} frames")
+            yield index, frame
+            index += 1
+    if lost:
+        raise SourceError(Fault.UNREADABLE, f"damaged: {lost} of its {index} frames were left out")
+    missing_s = float(((stream.start_time or 0) + (stream.duration or 0) - end) * (stream.time_base or 0))
+    if end and missing_s > 1:
+        raise SourceError(Fault.UNREADABLE, f"cut short: its last {missing_s:.0f} s are missing")

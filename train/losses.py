@@ -61,4 +61,4 @@ def ssim(one: Tensor, other: Tensor) -> Tensor:
         moments = functional.conv2d(moments, kernel, groups=len(kernel))
     x, y, xx, yy, xy = moments.chunk(5, dim=1)
     brightness = (2 * x * y + 0.01**2) / (x * x + y * y + 0.01**2)
-    return (brightness * (2 * (xy - x * y) + 0.03**2) / (xx - x * x + yy - y * y + 0.03**2)).mean()  # type: ignore[no-any-return]
+    return (brightness * (2 * (xy - x * y) + 0.03**2) / (xx - x * x + yy - y * y + 0.03**2)).mean()

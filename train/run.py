@@ -37,7 +37,8 @@ def run_stages(stages: Sequence[Recipe | Translation], progress: Progress) -> It
 def _cross_validate(recipe: Recipe, device: torch.device, progress: Progress) -> Path:
     folds = []
     for fold in range(FOLDS):
-        settings = recipe.model_dump() | {"name": f"{recipe.name}-{fold}", "out": recipe.out / f"fold-{fold}"}
+        settings = recipe.model_dump()
+        settings.update(name=f"{recipe.name}-{fold}", out=recipe.out / f"fold-{fold}")
         for data in (*settings["data"], *settings["validation"].values()):
             data["split"] = data["split"].replace("{fold}", str(fold))
         settings["out"].mkdir(exist_ok=True)

@@ -43,7 +43,7 @@ class Pairs:
             rows, columns = (
                 (rng.integers(max(length - side, 0) + 1) + np.arange(side)) % length for length in rgb.shape[:2]
             )
-            return rgb[np.ix_(rows, columns[:: rng.choice([-1, 1])])]
+            return np.asarray(rgb[np.ix_(rows, columns[:: rng.choice([-1, 1])])])
 
         draws = rng.integers([len(self.synthetic), len(self._real)], size=(self._recipe.translate.batch, 2))
         return {

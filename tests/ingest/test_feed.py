@@ -110,6 +110,13 @@ def test_sound_that_outlasts_the_video_is_a_stall(tmp_path, monkeypatch):
         assert "other tracks go on" in str(make_feed(f"http://127.0.0.1:{camera.port}/c.ts").attempt())
 
 
+def test_a_stream_of_damaged_pictures_is_named_and_given_up():
+    with MjpegCamera(PICTURE, fps=100) as camera, watching(camera.url, interval_s=0) as feed:
+        more_frames(feed)
+        camera._jpegs = [jpeg[: len(jpeg) // 2] for jpeg in camera._jpegs]
+        assert wait_for(lambda: "arrives damaged" in str(feed.problem), every=0.01)
+
+
 def test_a_server_that_says_nothing_is_given_up_on():
     with TcpServer(lambda client: time.sleep(30)) as silent, watching(f"rtsp://127.0.0.1:{silent.port}/c") as feed:
         wait_for(lambda: feed.problem.fault is Fault.OFFLINE, 15)

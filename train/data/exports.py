@@ -111,7 +111,7 @@ def _label_studio(tasks: list[Any]) -> Iterator[Entry]:
 
 
 def _coco(parsed: Any) -> Iterator[Entry]:
-    heads = defaultdict(list)
+    heads: dict[int, list[Points]] = defaultdict(list)
     for record in parsed["annotations"]:
         points = np.reshape(record["keypoints"], (-1, 3))
         if len(points) != POSE_KEYPOINTS:

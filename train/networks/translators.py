@@ -10,7 +10,7 @@ def _layer(inputs: int, outputs: int, kernel: int, stride: int = 1) -> list[nn.M
 
 class Residual(nn.Sequential):
     def forward(self, input: Tensor) -> Tensor:
-        return input + super().forward(input)  # type: ignore[no-any-return]
+        return input + super().forward(input)  # type: ignore[no-any-return, no-untyped-call]
 
 
 def generator(width: int, residuals: int) -> nn.Module:

@@ -1,0 +1,64 @@
+"""Video files as people have them."""
+
+import subprocess
+
+import av
+import pytest
+
+from ingest.errors import SourceError
+from ingest.recording import read_video
+from tests.support.clips import number_of, numbered_clip
+from tests.support.needs import need_program
+
+
+def read(path):
+    """The frames' numbers, and the error that followed them."""
+    numbers = []
+    try:
+        for frame in read_video(path, lambda *size: size):
+            numbers.append(number_of(frame.rgb))
+    except SourceError as error:
+        return numbers, str(error)
+    return numbers, None
+
+
+def ffmpeg(*arguments):
+    subprocess.run([need_program("ffmpeg"), "-v", "error", *arguments], check=True)
+    return arguments[-1]
+
+
+@pytest.mark.parametrize("name", ["c.mp4", "c.mkv", "c.avi", "c.ts", "c.h264"])
+def test_every_frame_comes_once_and_in_order(tmp_path, name):
+    assert read(numbered_clip(tmp_path / name, 60, tuning="bframes=2")) == (list(range(60)), None)
+
+
+def test_a_trimmed_video_is_not_called_cut_short(tmp_path):
+    trimmed = ffmpeg(
+        "-ss", "1.6", "-i", numbered_clip(tmp_path / "c.mp4", gop_s=4), "-c", "copy", tmp_path / "trimmed.mp4"
+    )
+    assert read(trimmed) == (list(range(40, 100)), None)
+
+
+def test_a_capture_that_begins_between_keyframes_is_read_from_the_first(tmp_path):
+    whole = numbered_clip(tmp_path / "c.ts").read_bytes()
+    (tmp_path / "late.ts").write_bytes(whole[len(whole) * 3 // 8 // 188 * 188 :])
+    assert read(tmp_path / "late.ts") == (list(range(50, 100)), None)
+
+
+def test_a_download_that_broke_off_is_counted_as_far_as_it_goes_and_reported(tmp_path):
+    whole = ffmpeg(
+        "-i", numbered_clip(tmp_path / "c.mp4"), "-c", "copy", "-movflags", "faststart", tmp_path / "web.mp4"
+    )
+    whole.write_bytes(whole.read_bytes()[: whole.stat().st_size // 2])
+    numbers, error = read(whole)
+    assert (numbers[:30], bool(error)) == (list(range(30)), True)
+
+
+def test_damage_costs_only_its_group_and_is_reported(tmp_path):
+    clip = numbered_clip(tmp_path / "c.mp4")
+    with av.open(str(clip)) as video:
+        position = list(video.demux())[30].pos
+    with clip.open("r+b") as file:
+        file.seek(position)
+        file.write(b"\xff" * 8)
+    assert read(clip) == ([*range(30), *range(50, 100)], "damaged: 20 of its 100 frames were left out")
