@@ -26,7 +26,9 @@ def timed(*arguments: object, runs: int = 1) -> tuple[float, float, float]:
     results = []
     for _ in range(runs):
         start = time.perf_counter()
-        with subprocess.Popen([*COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        with subprocess.Popen(
+            [*COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        ) as process:
             _, status, usage = os.wait4(process.pid, 0)
         assert status == 0
         seconds = time.perf_counter() - start

@@ -40,7 +40,9 @@ def test_the_camera_list_and_the_python_example_run(tmp_path, monkeypatch, crowd
 
 def test_every_key_metric_and_reason_is_described():
     manual = "".join(PAGES.values())
-    assert [name for name in (*Site.model_fields, *CameraConfig.model_fields, *METRICS, *Fault) if f"`{name}`" not in manual] == []
+    assert [
+        name for name in (*Site.model_fields, *CameraConfig.model_fields, *METRICS, *Fault) if f"`{name}`" not in manual
+    ] == []
 
 
 def test_links_lead_somewhere():
@@ -49,4 +51,6 @@ def test_links_lead_somewhere():
             target = (page.parent / file).resolve() if file else page
             assert target.exists(), f"{page.name}: {file}"
             headings = re.findall("^#+ (.*)", PAGES.get(target, ""), re.MULTILINE)
-            assert not anchor or anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings], anchor
+            assert not anchor or anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings], (
+                anchor
+            )
