@@ -1,6 +1,7 @@
 import re
 
-from tests.support.clips import numbered_clip
+from counting.sizing import Size
+from crowdgauge.simulator.clip import CameraKind, simulated_frames, write_clip
 from tests.support.processes import wait_for
 from tests.support.product import Served
 
@@ -25,6 +26,7 @@ def test_the_demo_tells_its_story_within_a_minute(tmp_path):
 
 
 def test_the_demo_plays_a_users_videos(tmp_path):
-    with Served(tmp_path, "demo", numbered_clip(tmp_path / "my #1 clip.mp4", 20)) as demo:
+    write_clip(clip := tmp_path / "my #1 clip.mp4", simulated_frames(20), CameraKind(Size(640, 360)))
+    with Served(tmp_path, "demo", clip) as demo:
         assert wait_for(lambda: demo.metric("frames_counted_total", camera="my #1 clip") > 2)
     assert "SIMULATED" not in demo.output

@@ -144,6 +144,6 @@ def test_nothing_is_contacted_but_the_configured_addresses(tmp_path, rtsp, foota
     )
     with rtsp.camera("square", footage), run:
         wait_for(lambda: run.metric("frames_counted_total") >= 2 and run.metric("redis_up"))
-    wait_for(lambda: f"{run.process.pid}" in (tmp_path / "run").read_text().splitlines()[-1])
+    wait_for(lambda: re.search(rf"^{run.process.pid} +\+\+\+ exited", (tmp_path / "run").read_text(), re.MULTILINE))
     assert contacted("run") == ({rtsp.port}, {"127.0.0.1"})
     assert not (tmp_path / "home/intel").exists()  # where OpenVINO's telemetry keeps its id
