@@ -21,7 +21,7 @@ Runtime = Annotated[Literal["auto", "cpu", "tensorrt"], Option(help="What runs t
 Precision = Annotated[Literal["auto", "int8", "float"], Option(help="auto: the fastest that is right on this machine.")]
 InputPixels = Annotated[int, Option(help="The area to which pictures are scaled. More finds smaller heads.")]
 Username = Annotated[str | None, Option(help="The camera's user name. The password is read from CROWDGAUGE_PASSWORD.")]
-STANDARD_PIXELS = 1024 * 768
+STANDARD_PIXELS = 1024 * 768  # counting.sizing has it too, but importing that would load OpenCV for --help
 PASSWORD_VARIABLE = "CROWDGAUGE_PASSWORD"
 
 

@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from counting.sizing import Size
+from counting.sizing import STANDARD_PIXELS, Size
+from crowdgauge.cli import options
 from crowdgauge.simulator.clip import CameraKind, write_clip
 from tests.support.clips import numbered_clip
 from tests.support.product import COMMAND, crowdgauge
@@ -111,6 +112,10 @@ def test_tensorrt_without_a_gpu_is_an_error_and_never_the_cpu(tmp_path, command)
     done = crowdgauge(*command, cwd=tmp_path, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""})
     assert done.returncode == 2
     assert ("needs an NVIDIA GPU" if find_spec("tensorrt") else 'pip install ".[tensorrt]"') in done.stderr
+
+
+def test_commands_default_to_the_counters_own_input_size():
+    assert options.STANDARD_PIXELS == STANDARD_PIXELS
 
 
 def test_help_loads_nothing_heavy():
