@@ -78,6 +78,10 @@ class Crops(Strict):
     sliding: bool = False  # windows that overlap by half, only flipped, instead of random warps
     near_head: Fraction = 0.3
     damage: Fraction = 0.4
+    grey: Fraction = 0  # as from an infrared camera, besides those that damage leaves grey
+    shade: Fraction = 0  # partly in deep shadow
+    hair: Fraction = 0  # with some of the dark heads in other colours
+    scenery: Fraction = 0  # partly hidden by a picture that has no people
     tilt_degrees: NonNegativeFloat = 8
     sigma: tuple[PositiveFloat, PositiveFloat] = (4, 8)  # the limits of an adaptive Gaussian; equal for a fixed one
 

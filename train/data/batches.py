@@ -8,13 +8,15 @@ from numpy.typing import NDArray
 
 from counting.errors import InputError
 from counting.pictures import upright_size
+from counting.sizing import Rgb
 from train.data.crops import load_fitted, random_crop
-from train.data.damage import damage
+from train.data.damage import damage, infrared, shade
 from train.data.datasets import read_dataset
-from train.data.sample import Sample
+from train.data.disguise import hide_behind, recolour_hair
+from train.data.sample import Points, Sample
 from train.data.targets import density_target
 from train.data.unlabelled import find_stills, load_still, nested_crops
-from train.recipe import Labelled, Recipe, SceneFilter
+from train.recipe import Labelled, Recipe, SceneFilter, Source
 
 
 class Batches:
@@ -26,6 +28,7 @@ class Batches:
     def __init__(self, recipe: Recipe, rank: int = 0) -> None:
         self._recipe, self._rank = recipe, rank
         self.samples = [select(source) for source in recipe.data]
+        self._scenery = [sample for samples in self.samples for sample in samples if not len(sample.heads_xy)]
         self.stills = find_stills(recipe.ranking.pictures) if recipe.ranking else []
 
     def __getitem__(self, step: int) -> dict[str, NDArray[Any]]:
@@ -48,13 +51,21 @@ class Batches:
         draws = (np.arange(recipe.batch) + rng.random()) / recipe.batch
         rows = []
         for index in np.searchsorted(np.cumsum(shares / shares.sum())[:-1], draws):
-            source, samples = recipe.data[index], self.samples[index]
-            rgb, heads = random_crop(*load_fitted(samples[rng.integers(len(samples))]), crops, source, rng)
-            if rng.random() < crops.damage:
-                rgb = damage(rgb, rng)
+            source = recipe.data[index]
+            rgb, heads = self._crop(source, self.samples[index], rng)
+            if crops.hair and len(heads) and rng.random() < crops.hair:
+                rgb = recolour_hair(rgb, heads, rng)
+            if crops.scenery and self._scenery and len(heads) and rng.random() < crops.scenery:
+                rgb, heads = hide_behind(rgb, heads, self._crop(source, self._scenery, rng)[0], rng)
+            for share, change in ((crops.shade, shade), (crops.damage, damage), (crops.grey, infrared)):
+                if share and rng.random() < share:
+                    rgb = change(rgb, rng)
             target = density_target(heads, crops.size, recipe.network.stride, crops.sigma)
             rows.append((rgb, target, np.float32(source.weight)))
         return dict(zip(("rgb", "density", "weight"), map(np.stack, zip(*rows, strict=True)), strict=True))
+
+    def _crop(self, source: Source, samples: list[Sample], rng: Generator) -> tuple[Rgb, Points]:
+        return random_crop(*load_fitted(samples[rng.integers(len(samples))]), self._recipe.crops, source, rng)
 
 
 def select(data: Labelled) -> list[Sample]:

@@ -25,6 +25,19 @@ def damage(rgb: Rgb, rng: Generator) -> Rgb:
     return resize(rgb, size)
 
 
+def infrared(rgb: Rgb, rng: Generator) -> Rgb:
+    """Grey, from any mix of the colours."""
+    return np.asarray(cv2.transform(rgb, np.tile(rng.dirichlet((3, 4, 1.5)), (3, 1))))
+
+
+def shade(rgb: Rgb, rng: Generator) -> Rgb:
+    """Part of the picture in shadow, under a tone curve that crushes the blacks."""
+    field = cv2.resize(rng.standard_normal((3, 3), np.float32), rgb.shape[1::-1], interpolation=cv2.INTER_CUBIC)
+    lit = np.clip((field + rng.uniform(-1, 0.5)) * rng.choice([1, 4, 30]), 0, 1)
+    levels = np.linspace(0, 1, 256) ** rng.uniform(0.9, 1.6) * rng.uniform(55, 150) + rng.uniform(0, 18)
+    return cv2.blendLinear(rgb, cv2.LUT(rgb, levels.astype(np.uint8)), lit.astype(np.float32), (1 - lit).astype(np.float32))
+
+
 def _relight(rgb: Rgb, rng: Generator) -> Rgb:
     levels = np.linspace(0, 1, 256)[:, None] ** np.exp(rng.uniform(-0.45, 0.6))
     gain = np.exp(rng.uniform(-0.7, 0.3) + rng.normal(0, 0.07, 3))
