@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench faults
 
 demo: .venv/base
 	$(BIN)/crowdgauge demo
@@ -16,15 +16,19 @@ lint: .venv/lint
 	$(BIN)/lint-imports
 
 bench: .venv/bench
-	for name in network cameras load commands accuracy alerting; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in network cameras load commands accuracy alerting scale; do $(BIN)/python -m benchmarks.$$name || exit; done
+
+faults: .venv/bench
+	$(BIN)/python -m benchmarks.faults
+	$(BIN)/python -m benchmarks.soak
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 # Each stamp says that .venv holds the package with these extras.
-EXTRAS_test := [test,train,grafana]
-EXTRAS_lint := [lint,test,train,grafana]
-EXTRAS_bench := [bench,test,train]
+EXTRAS_test := [test,train,grafana,cluster]
+EXTRAS_lint := [lint,test,train,grafana,cluster]
+EXTRAS_bench := [bench,test,train,cluster]
 .venv/base .venv/test .venv/lint .venv/bench: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable '.$(EXTRAS_$(@F))'
 	touch $@

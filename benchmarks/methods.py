@@ -61,7 +61,7 @@ def run_arm(stages: list[Stage], data: Path, out: Path, seed: int) -> dict[str, 
     for number, stage in enumerate(stages):
         common = {"name": out.name, "out": out / str(number), "seed": seed, "threads": 1, "schedule": {"steps": STEPS}}
         scored = {"split": "test"} if stage is stages[-1] else {"limit": 1}
-        counter = {"frozen_through": "blocks.0", "batch": BATCH, "crops": {"size": SIDE}, "export": False}
+        counter = {"frozen_through": "blocks.0", "batch": BATCH, "crops": {"size": SIDE}, "tile": SIDE, "export": False}
         counter["validation"] = {"B": {"path": data / "ShanghaiTech/part_B_final"} | scored}
         kind, settings = (Translation, common) if "translate" in stage else (Recipe, common | counter)
         recipes.append(kind.model_validate(settings | stage))
@@ -86,7 +86,9 @@ def main() -> None:
         data, out = given.data.resolve(), given.runs.resolve() / f"seed-{seed}"
         for name, stages in arms(data, out).items():
             scores = run_arm(stages, data, out / _slug(name), seed)
-            print(f"| {name} | {seed} | {scores['mae']:.1f} | {scores['rmse']:.1f} | {scores['bias']:+.1f} |", flush=True)
+            print(
+                f"| {name} | {seed} | {scores['mae']:.1f} | {scores['rmse']:.1f} | {scores['bias']:+.1f} |", flush=True
+            )
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from functools import partial
 from itertools import count, pairwise
-from pathlib import Path
 
 import torch
 from torch import nn
@@ -50,7 +49,7 @@ def rows() -> Iterator[tuple[str, float]]:
     yield "our network in eager PyTorch", median_ms(partial(eager := eager_network(), FRAME))
     yield "CSRNet's architecture in eager PyTorch", median_ms(partial(csrnet(), torch.rand(1, 3, 768, 1024)), runs=1)
 
-    inspection, clock = Inspection("benchmark", Path(os.devnull)), count(1, 0.001)
+    inspection, clock = Inspection(), count(1, 0.001)
     yield (
         "all picture health checks",
         median_ms(lambda: inspection.fault(Frame(FRAME, (1024, 768), next(clock), 0), 9, ()), 200),

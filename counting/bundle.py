@@ -2,16 +2,19 @@
 
 import hashlib
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from counting.errors import InputError
+from counting.shelf import Shelf
 
 FORMAT = 1
 SHIPPED = Path(__file__).with_name("bundles")
 CARD, WEIGHTS = "card.json", "weights.safetensors"
 FP16_GRAPH, INT8_GPU_GRAPH, INT8_CPU_GRAPH = "fp16.onnx", "int8-gpu.onnx", "int8-cpu.onnx"
+SITE, DATA_DIR, DATA_DIR_VARIABLE = "site", "crowdgauge-data", "CROWDGAUGE_DATA_DIR"
 INPUT, OUTPUT = "rgb", "density"
 
 
@@ -44,7 +47,12 @@ def shipped_models() -> list[str]:
 
 
 def open_bundle(model: str | Path) -> Bundle:
-    """A shipped model by name, or a bundle folder."""
+    """A shipped model by name, the one that a site has promoted, or a bundle folder."""
+    if model == SITE:
+        shelf = Shelf(Path(os.environ.get(DATA_DIR_VARIABLE) or DATA_DIR))
+        if not (version := shelf.promotions().live):
+            raise InputError(f'nothing is promoted in {shelf.folder}; set {DATA_DIR_VARIABLE} to a "data_dir"')
+        model = shelf.folder / version
     folder = SHIPPED / model if model in shipped_models() else Path(model)
     if not (folder / CARD).is_file():
         raise InputError(f'no model "{model}": name one of {", ".join(shipped_models())}, or a folder with a {CARD}')

@@ -11,7 +11,6 @@ from PIL import ExifTags, Image
 from counting.errors import InputError
 from counting.sizing import Rgb, Size
 
-PICTURE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".webp", ".avif", ".tif", ".tiff"})
 MOST_PIXELS = 80_000_000
 
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)  # its complaints name no file; ours do
@@ -44,6 +43,11 @@ def _opened(path: Path) -> Iterator[Image.Image]:
     except (OSError, cv2.error) as error:
         unreadable = "damaged, cut short, or not a JPEG, PNG, WebP, AVIF, TIFF or BMP picture"
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or unreadable}") from error
+
+
+def from_jpeg(jpeg: bytes) -> Rgb:
+    """Of our own making, and so unchecked."""
+    return np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB))
 
 
 def to_jpeg(rgb: Rgb, quality: int = 85) -> bytes:

@@ -10,6 +10,7 @@ from counting.sizing import Rgb, Size, resize
 
 PICTURE = Path(__file__).with_name("probe.jpg")  # from the simulator
 PICTURE_SIZE = Size(1024, 576)
+PICTURE_PEOPLE = 200  # roughly
 COUNT_TOLERANCE = 0.05
 MAP_TOLERANCE = 0.25
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from counting.counter import Counter
 from counting.errors import InputError
+from counting.formats import PICTURE_SUFFIXES, UNSUPPORTED_PICTURES, VIDEO_SUFFIXES
 from counting.heatmap import heat_picture
-from counting.pictures import PICTURE_SUFFIXES, read_picture, to_jpeg
+from counting.pictures import read_picture, to_jpeg
 from counting.sizing import Rgb, fit, input_size
 from ingest.errors import SourceError
-from ingest.formats import UNSUPPORTED_PICTURES, VIDEO_SUFFIXES
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,6 +17,7 @@ class Addresses:
     workers: tuple[str, ...] = ("127.0.0.1:8470",)  # as Prometheus reaches them
     alertmanager: str = "127.0.0.1:9093"
     prometheus_url: str = "http://127.0.0.1:9090"  # as Grafana reaches it
+    discovery_url: str | None = None  # a console that lists the workers, instead of `workers`
 
 
 def plain_url(name: str, url: str) -> str:

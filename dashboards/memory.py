@@ -33,11 +33,12 @@ def recording_rules() -> list[dict[str, str]]:
     before, reported = _previous("zone_alert_level"), by("max", ZONE, "crowdgauge_zone_alert_level")
     # A worker that has lost its data starts at "ok". Its readings must bear that out before an alert ends.
     upheld = f"({before} <= {POSSIBLE_LEVEL} or ({POSSIBLE_LEVEL} and {before})) > {reported}"
+    level = _latch("zone_alert_level", ZONE, "crowdgauge_standing_alert_level")
     rules = {
         COMPLETE: _complete(),
         POSSIBLE_LEVEL: _possible_level(),
-        "crowdgauge:camera_up": _latch("camera_up", CAMERA),
-        "crowdgauge:zone_alert_level": f"{upheld}\nor {_latch('zone_alert_level', ZONE)}",
+        "crowdgauge:camera_up": _latch("camera_up", CAMERA, "0 * crowdgauge_roster"),
+        "crowdgauge:zone_alert_level": f"{upheld}\nor {level}",
     }
     return [{"record": name, "expr": expression} for name, expression in rules.items()]
 
@@ -46,14 +47,17 @@ def _previous(metric: str) -> str:
     return f"(last_over_time(crowdgauge:{metric}[{OUTLIVES_PROMETHEUS_FOR}]) >= 0)"
 
 
-def _latch(metric: str, labels: Labels) -> str:
-    """A removed series is written once as -1, so that a later outage cannot bring it back."""
+def _latch(metric: str, labels: Labels, from_redis: str) -> str:
+    """A removed series is written once as -1, so that a later outage cannot bring it back.
+
+    `from_redis` covers a worker that died before Prometheus ever saw it, or saw its alert.
+    """
     raw, before = f"crowdgauge_{metric}", _previous(metric)
     removed = (
         f"{before} and on (job) min_over_time({COMPLETE}[{REMOVED_AFTER}]) == 1"
         f" unless on ({', '.join(labels)}) last_over_time({raw}[{REMOVED_AFTER}])"
     )
-    return f"{by('max', labels, raw)}\nor 0 * ({removed}) - 1\nor {before}"
+    return f"{by('max', labels, raw)}\nor 0 * ({removed}) - 1\nor {by('max', labels, f'{before} or {from_redis}')}"
 
 
 def _complete() -> str:

@@ -21,6 +21,9 @@ def config(addresses: Addresses) -> dict[str, Any]:
 
 def scrape_job(addresses: Addresses) -> dict[str, Any]:
     job = {"job_name": "crowdgauge", "scrape_interval": INTERVAL, "scrape_timeout": INTERVAL}
+    if addresses.discovery_url:
+        found = [{"url": f"{addresses.discovery_url}/targets", "refresh_interval": INTERVAL}]
+        return {"scrape_configs": [job | {"http_sd_configs": found}]}
     return {"scrape_configs": [job | {"static_configs": [{"targets": list(addresses.workers)}]}]}
 
 

@@ -1,11 +1,13 @@
 # From the repository's root:
 #   docker build -f deploy/Dockerfile -t crowdgauge:cpu .
 #   docker build -f deploy/Dockerfile -t crowdgauge:gpu --target gpu .
+# Add --build-arg EXTRAS=train for an image that can retrain.
 
 FROM python:3.11-slim-bookworm AS cpu-build
 WORKDIR /source
 COPY . .
-RUN python -m venv /opt/crowdgauge && /opt/crowdgauge/bin/pip install --no-cache-dir .
+ARG EXTRAS=""
+RUN python -m venv /opt/crowdgauge && /opt/crowdgauge/bin/pip install --no-cache-dir ".${EXTRAS:+[$EXTRAS]}"
 
 # TensorRT's wheels bring its libraries, and the NVIDIA Container Toolkit brings the driver.
 FROM cpu-build AS gpu-build

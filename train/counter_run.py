@@ -18,6 +18,7 @@ from counting.sizing import Rgb
 from train import losses
 from train.checkpoint import TrainingState, read_groups
 from train.data.batches import Batches, select
+from train.data.crops import load_fitted
 from train.data.sample import Sample
 from train.devices import average_gradients, mixed_precision, rank
 from train.export import export
@@ -29,13 +30,13 @@ from train.validation import validate
 
 log = logging.getLogger(__name__)
 
-CALIBRATION_CROPS = 96
+CALIBRATION_CROPS, PARITY_PICTURES = 96, 24
 SCORES = "scores.json"
 
 
 def train_counter(recipe: Recipe, device: torch.device, progress: Progress) -> Path:
     """Returns the bundle's folder, or the scores' file if the recipe exports nothing."""
-    batches = Batches(recipe, rank())
+    batches = Batches.read(recipe, rank())
     validation = {name: select(data)[: data.limit] for name, data in recipe.validation.items()}
     state = initial_state(recipe, device)
     fit(state, recipe, batches, partial(_step, state, recipe, validation), progress)
@@ -44,9 +45,10 @@ def train_counter(recipe: Recipe, device: torch.device, progress: Progress) -> P
         (recipe.out / SCORES).write_text(json.dumps({name: asdict(each) for name, each in scores.items()}, indent=2))
         if recipe.export:
             log.info("%s: exporting", recipe.name)
-            export(
-                state.average, recipe.out / "bundle", _card(recipe, batches, state), _calibration(batches), validation
-            )
+            pool = list(chain.from_iterable(validation.values()))
+            proof = [load_fitted(sample)[0] for sample in pool[:: max(1, len(pool) // PARITY_PICTURES)]]
+            card = _card(recipe, batches, state)
+            export(state.average, recipe.out / "bundle", card, _calibration(batches), proof, validation)
     return recipe.out / ("bundle" if recipe.export else SCORES)
 
 
@@ -76,11 +78,17 @@ def load_network(bundle: Bundle) -> CountingNetwork:
 def _step(
     state: TrainingState, recipe: Recipe, validation: Mapping[str, Sequence[Sample]], batch: Batch
 ) -> dict[str, float]:
-    figures, terms = {}, []
+    figures = {}
     if state.step and state.step % recipe.validate_every == 0 and not rank():
         for name, scores in validate(state.average, validation, recipe.tile).items():
             log.info("step %d, %s: MAE %.2f, bias %+.2f", state.step, name, scores.mae, scores.bias)
             figures[f"mae/{name}"] = scores.mae
+    return figures | learn(state, recipe, batch, rate_at(state.step, recipe.schedule))
+
+
+def learn(state: TrainingState, recipe: Recipe, batch: Batch, rate: float, *more: torch.Tensor) -> dict[str, float]:
+    """One step on the batch's losses, and on any `more`."""
+    figures, terms = {}, list(more)
     with mixed_precision(next(iter(batch.values())).device):
         if "rgb" in batch:
             per_crop = losses.COUNTING_LOSSES[recipe.loss](state.network(batch["rgb"]), batch["density"])
@@ -94,7 +102,7 @@ def _step(
     loss.backward()
     average_gradients(state.network.parameters())
     torch.nn.utils.clip_grad_norm_(state.network.parameters(), recipe.schedule.clip)
-    take_step(state.optimizers, rate_at(state.step, recipe.schedule))
+    take_step(state.optimizers, rate)
     return figures | {"loss": loss.item()}
 
 

@@ -2,8 +2,7 @@
 
 import copy
 import json
-import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -16,17 +15,17 @@ from counting.bundle import CARD, FORMAT, FP16_GRAPH, INT8_CPU_GRAPH, INT8_GPU_G
 from counting.cores import usable_cores
 from counting.cpu import CpuRuntime
 from counting.errors import InputError
+from counting.files import write_folder
 from counting.sizing import Rgb
 from train.data.crops import load_fitted
 from train.data.sample import Sample
 from train.graphs import to_fp16, trace
 from train.int8 import Quantiser
 from train.scores import score
-from train.validation import count
+from train.validation import density_of
 
 # The most by which a graph's counts may differ from PyTorch's, as a share of all people counted.
 PARITY = {FP16_GRAPH: 0.005, INT8_CPU_GRAPH: 0.05, INT8_GPU_GRAPH: 0.05}
-PARITY_PICTURES = 24
 
 
 def export(
@@ -34,9 +33,10 @@ def export(
     folder: Path,
     card: Mapping[str, Any],
     calibration: Sequence[Rgb],
+    proof: Sequence[Rgb],
     validation: Mapping[str, Sequence[Sample]],
 ) -> None:
-    """`card` holds what the trainer knows; checksums, parity and accuracy are added here."""
+    """`card` holds what the trainer knows; checksums, accuracy and the parity on `proof` are added here."""
     network = copy.deepcopy(network).cpu().eval()
     graph = trace(network)
     quantiser = Quantiser(graph, calibration)
@@ -45,38 +45,35 @@ def export(
         INT8_CPU_GRAPH: quantiser.write(allow_unsigned=True).SerializeToString(),
         INT8_GPU_GRAPH: quantiser.write(allow_unsigned=False).SerializeToString(),
     }
-    pool = [sample for samples in validation.values() for sample in samples]
-    parity = prove_parity(network, files, pool[:: max(1, len(pool) // PARITY_PICTURES)])
+    parity = prove_parity(network, files, proof)
     accuracy = {
-        name: asdict(score(_counts(files[INT8_CPU_GRAPH], samples), [len(sample.heads_xy) for sample in samples]))
+        name: asdict(score(_counts(files[INT8_CPU_GRAPH], map(_fitted, samples)), [len(s.heads_xy) for s in samples]))
         for name, samples in validation.items()
     }
     files[WEIGHTS] = save({name: tensor.contiguous() for name, tensor in network.state_dict().items()})
     measured = {"parity": parity, "validation": accuracy, "sha256": {name: checksum(files[name]) for name in files}}
     files[CARD] = json.dumps({"format": FORMAT, **card, **measured}, indent=2).encode() + b"\n"
 
-    partial = folder.with_name(f".{folder.name}.partial")
-    shutil.rmtree(partial, ignore_errors=True)
-    partial.mkdir(parents=True)
-    for name, content in files.items():
-        (partial / name).write_bytes(content)
-    shutil.rmtree(folder, ignore_errors=True)
-    partial.rename(folder)
+    write_folder(folder, files)
 
 
-def prove_parity(network: nn.Module, graphs: Mapping[str, bytes], samples: Sequence[Sample]) -> dict[str, float]:
-    expected = np.array([count(network, sample) for sample in samples])
+def prove_parity(network: nn.Module, graphs: Mapping[str, bytes], pictures: Sequence[Rgb]) -> dict[str, float]:
+    expected = np.array([density_of(network, rgb).sum() for rgb in pictures])
     people = np.maximum(expected, 10).sum()  # nearly empty pictures would turn a hair into a large share
-    parity = {name: float(np.abs(_counts(graph, samples) - expected).sum() / people) for name, graph in graphs.items()}
+    parity = {name: float(np.abs(_counts(graph, pictures) - expected).sum() / people) for name, graph in graphs.items()}
     for name, difference in parity.items():
         if not difference <= PARITY[name]:
             raise InputError(
                 f"no bundle was written: the counts of {name} differ from PyTorch's by {difference:.1%}, "
-                f"and {PARITY[name]:.1%} is allowed. The checkpoint is kept; train for longer and run again"
+                f"and {PARITY[name]:.1%} is allowed. Train for longer"
             )
     return {name: round(difference, 5) for name, difference in parity.items()}
 
 
-def _counts(graph: bytes, samples: Sequence[Sample]) -> list[float]:
+def _counts(graph: bytes, pictures: Iterable[Rgb]) -> list[float]:
     runtime = CpuRuntime(graph, "as exported", usable_cores())
-    return [float(runtime.density([load_fitted(sample)[0]])[0].sum()) for sample in samples]
+    return [float(runtime.density([rgb])[0].sum()) for rgb in pictures]
+
+
+def _fitted(sample: Sample) -> Rgb:
+    return load_fitted(sample)[0]

@@ -24,8 +24,10 @@ Step = Callable[[Batch], dict[str, float]]  # learns from a batch, and returns w
 Progress = Callable[[Run, int, float], None]
 
 
-def fit(state: TrainingState, run: Run, batches: Any, step: Step, progress: Progress) -> None:
-    """Train to the last step, from wherever `state` stands. Under torchrun, only the first process writes."""
+def fit(
+    state: TrainingState, run: Run, batches: Any, step: Step, progress: Progress, finished: Callable[[], bool] = bool
+) -> None:
+    """Train from wherever `state` stands, to the last step or until `finished`. Only the first process writes."""
     if run.checkpoint.exists():
         state.restore(run.checkpoint, run.digest)
         log.info("%s: going on from step %d", run.name, state.step)
@@ -52,6 +54,8 @@ def fit(state: TrainingState, run: Run, batches: Any, step: Step, progress: Prog
                     board.add_scalar(name, value, state.step)
                 if state.step % run.checkpoint_every == 0 or state.step == last:
                     state.save(run.checkpoint, run.digest)
+            if finished():
+                return
             asked = time.perf_counter()
 
 

@@ -9,6 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from counting.errors import needs_extra
 from crowdgauge.cli.options import (
     STANDARD_PIXELS,
     InputPixels,
@@ -16,7 +17,6 @@ from crowdgauge.cli.options import (
     Model,
     Precision,
     Runtime,
-    needs_extra,
     progress_bar,
 )
 

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option, Typer
 
 from counting.errors import InputError
-from crowdgauge.cli.options import PASSWORD_VARIABLE, Config, Json, Username, load_site
+from crowdgauge.cli.options import PASSWORD_VARIABLE, Config, Json, Username, endpoint, load_site
 
 if TYPE_CHECKING:
+    from crowdgauge.config.following import ConfigFile
     from crowdgauge.config.site import Site
-    from crowdgauge.config.values import Endpoint
 
 app = Typer()
 
@@ -31,7 +31,12 @@ def demo(
     """Run the whole system on a simulated station."""
     from crowdgauge.demo.run import run_demo
 
-    run_demo(videos or [], _endpoint(listen), math.inf if seconds is None else seconds, browser)
+    run_demo(
+        videos or [],
+        endpoint("--listen", listen) if listen else None,
+        math.inf if seconds is None else seconds,
+        browser,
+    )
 
 
 @app.command()
@@ -49,8 +54,8 @@ def run(
     stop = stop_on_signals()
     share = Shard.parse(shard)
     site, config = _site(sources, username)
-    listener = bind(endpoint := _endpoint(listen) or site.listen)
-    site = site.model_copy(update={"listen": endpoint._replace(port=listener.getsockname()[1])})
+    listener = bind(address := endpoint("--listen", listen) if listen else site.listen)
+    site = site.model_copy(update={"listen": address._replace(port=listener.getsockname()[1])})
     monitor = Monitor(site, config, share)
     with serving(monitor, listener):
         while not stop.wait(1):
@@ -60,10 +65,10 @@ def run(
 @app.command()
 def check(config: Config, as_json: Json = False) -> None:
     """Validate a config. Connects to nothing."""
-    from counting.bundle import open_bundle
+    from crowdgauge.models.choice import live_bundle
 
     site = load_site(config)
-    open_bundle(site.model)
+    live_bundle(site)
     cameras = {}
     for name, camera in site.cameras.items():
         areas = {zone: area and round(area, 2) for zone, (_, area) in camera.extents.items()}
@@ -98,9 +103,10 @@ def status(config: Config, as_json: Json = False) -> None:
     raise Exit(any(zone.level != "ok" or not zone.measured for camera in cameras for zone in camera.zones.values()))
 
 
-def _site(sources: list[str], username: str | None) -> tuple["Site", Path | None]:
+def _site(sources: list[str], username: str | None) -> tuple["Site", "ConfigFile | None"]:
+    from counting.formats import VIDEO_SUFFIXES
+    from crowdgauge.config.following import ConfigFile
     from crowdgauge.config.site import site_from
-    from ingest.formats import VIDEO_SUFFIXES
 
     first = Path(sources[0])
     if (
@@ -108,19 +114,10 @@ def _site(sources: list[str], username: str | None) -> tuple["Site", Path | None
         and not any(sign in sources[0] for sign in ("://", "@"))
         and first.suffix.lower() not in VIDEO_SUFFIXES
     ):
-        return load_site(first), first
+        return (config := ConfigFile(first)).site, config
     login = {"username": username, "password": os.environ.get(PASSWORD_VARIABLE, "")}
     site = site_from({"cameras": {f"camera-{n}": {"url": url} | login for n, url in enumerate(sources, start=1)}})
     for address in (camera.address for camera in site.cameras.values()):
         if address.scheme == "file" and not Path(address.shown).is_file():
             raise InputError(f"{address}: no such file")
     return site, None
-
-
-def _endpoint(listen: str | None) -> "Endpoint | None":
-    from crowdgauge.config.values import parse_endpoint
-
-    try:
-        return None if listen is None else parse_endpoint(listen)
-    except ValueError as error:
-        raise InputError(f"--listen: {error}") from error

@@ -10,8 +10,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
-from counting.errors import InputError
-from crowdgauge.cli.options import Config, load_site, needs_extra
+from counting.errors import InputError, needs_extra
+from crowdgauge.cli.options import Config, load_site
 from dashboards.addresses import Addresses, SetupError, host_and_port, plain_url, secret_url
 
 app = Typer()
@@ -32,6 +32,9 @@ def export(
     worker: Annotated[
         list[str] | None, Option(metavar="HOST:PORT", help="A worker to scrape; may be repeated.")
     ] = None,
+    discover: Annotated[
+        str | None, Option(metavar="URL", help="A console as Prometheus reaches it, which lists workers that move.")
+    ] = None,
     alertmanager: Annotated[str, Option(metavar="HOST:PORT", help="As Prometheus reaches it.")] = LOCAL.alertmanager,
     prometheus_url: Annotated[str, Option(help="As Grafana reaches it.")] = LOCAL.prometheus_url,
     force: Annotated[bool, Option("--force", help="Also replace files that were edited.")] = False,
@@ -44,12 +47,15 @@ def export(
     from dashboards.export import export as write
     from dashboards.files import ALERTMANAGER, site_files
 
+    if worker and discover:
+        raise InputError("give --worker or --discover, and not both")
     with _as_input_error():
         addresses = Addresses(
             plain_url("--console-url", console_url),
             tuple(dict.fromkeys(host_and_port("--worker", each) for each in worker or LOCAL.workers)),
             host_and_port("--alertmanager", alertmanager),
             plain_url("--prometheus-url", prometheus_url),
+            plain_url("--discover", discover) if discover else None,
         )
         urls = (secret_url(name, url) if (url := os.environ.get(name)) else None for name in RECEIVER_VARIABLES)
         receivers = Receivers(*urls)

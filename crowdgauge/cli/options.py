@@ -1,7 +1,5 @@
 """What several commands share."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -13,10 +11,11 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
     from crowdgauge.config.site import Site
+    from crowdgauge.config.values import Endpoint
 
 Config = Annotated[Path, Argument(help="The site's YAML file.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
-Model = Annotated[str, Option(help="A shipped model, or a bundle folder.")]
+Model = Annotated[str, Option(help="A shipped model, `site` (the promoted one), or a bundle folder.")]
 Runtime = Annotated[Literal["auto", "cpu", "tensorrt"], Option(help="What runs the model.")]
 Precision = Annotated[Literal["auto", "int8", "float"], Option(help="auto: the fastest that is right on this machine.")]
 InputPixels = Annotated[int, Option(help="The area to which pictures are scaled. More finds smaller heads.")]
@@ -32,6 +31,15 @@ def load_site(path: Path) -> "Site":
     return load(path, Site)
 
 
+def endpoint(name: str, text: str) -> "Endpoint":
+    from crowdgauge.config.values import parse_endpoint
+
+    try:
+        return parse_endpoint(text)
+    except ValueError as error:
+        raise InputError(f"{name}: {error}") from error
+
+
 def progress_bar(stdout_above: bool = False) -> "Progress":
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
@@ -41,13 +49,3 @@ def progress_bar(stdout_above: bool = False) -> "Progress":
     return Progress(
         *columns, console=console, transient=True, redirect_stdout=stdout_above, disable=not console.is_terminal
     )
-
-
-@contextmanager
-def needs_extra(extra: str) -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise InputError(
-            f'{error.name} is not installed; in the crowdgauge folder, run: pip install ".[{extra}]"'
-        ) from error

@@ -6,6 +6,7 @@ Every scalar stays text until the schema says what it is, so that a password 012
 
 import os
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -40,12 +41,15 @@ def read_bytes(path: Path) -> bytes:
     return content
 
 
-def parse_document(content: bytes, path: Path) -> Document:
+def parse_document(content: bytes, path: Path, only: Collection[str] = ()) -> Document:
+    """With `only`, the other top-level keys are not read, and so need no variables."""
     document = Document(path)
     try:
         if root := _compose(content, document):
             if _size(root, {}, document) > MOST_VALUES:
                 raise InputError(f"{path}: too large; with its aliases written out it has over {MOST_VALUES:,} values")
+            if only and isinstance(root, yaml.MappingNode):
+                root.value = [(key, value) for key, value in root.value if str(key.value) in only]
             document.data = _plain(root, (), document)
     except yaml.MarkedYAMLError as error:  # whose own text quotes the line, password and all
         mark = error.context_mark if error.context_mark and "scanning" in str(error.context) else error.problem_mark

@@ -4,22 +4,19 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, SecretStr, ValidationInfo, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, SecretStr, model_validator
 
-from counting.bundle import shipped_models
+from counting.bundle import DATA_DIR, SITE
 from counting.runtime import Precision, RuntimeName
-from counting.schema import LocalPath, Strict, beside_file
+from counting.schema import LocalPath, Strict
 from crowdgauge.config.camera import CameraConfig, CameraDefaults
-from crowdgauge.config.document import Document
+from crowdgauge.config.document import Document, parse_document, read_bytes
 from crowdgauge.config.loading import validate
+from crowdgauge.config.retraining import ModelName, Retraining
 from crowdgauge.config.values import Endpoint, Listen, Name, problem, url_of
 
 MOST_CAMERAS = 10_000
 Token = Annotated[SecretStr, Field(min_length=16)]
-
-
-def _model(model: str, info: ValidationInfo) -> str:
-    return model if model in shipped_models() else str(beside_file(Path(model), info))
 
 
 class History(Strict):
@@ -44,18 +41,32 @@ class Console(Strict):
     admin_token: Token | None = None
 
 
-class Site(Strict):
+class Cluster(Strict):
+    head: Listen = Endpoint("127.0.0.1", 8469)  # Ray's, as every machine reaches it
+    workers: Annotated[int, Field(ge=1, le=1000)] | None = None
+    cpus: PositiveInt = 1  # for each worker
+    gpus: Annotated[float, Field(ge=0, le=1)] = 0
+
+
+class Whereabouts(Strict):
+    """All that Ray's head needs, so that a mistake among the cameras cannot keep it from starting."""
+
+    data_dir: Annotated[LocalPath, Field(validate_default=True)] = Path(DATA_DIR)
+    cluster: Cluster = Cluster()
+
+
+class Site(Whereabouts):
     name: Name = "crowdgauge"
     listen: Listen = Endpoint("127.0.0.1", 8470)
     redis: Annotated[SecretStr, url_of("redis", "rediss", "unix")] | None = None
-    data_dir: Annotated[LocalPath, Field(validate_default=True)] = Path("crowdgauge-data")
-    model: Annotated[str, AfterValidator(_model)] = "fast"
+    model: ModelName = SITE  # the promoted one, or else retraining.base
     runtime: RuntimeName = "auto"
     precision: Precision = "auto"
     timezone: ZoneInfo | None = None
     history: History = History()
     webhook: Webhook | None = None
     console: Console = Console()
+    retraining: Retraining = Retraining()
     defaults: CameraDefaults = CameraDefaults()
     cameras: Annotated[dict[Name, CameraConfig], Field(max_length=MOST_CAMERAS)]
 
@@ -90,6 +101,10 @@ def with_defaults(camera: Any, defaults: dict[str, Any]) -> Any:
     ]
     inherited = {key: value for key, value in defaults.items() if key in CameraDefaults.model_fields}
     return inherited | camera | {key: defaults[key] | camera[key] for key in both}
+
+
+def load_whereabouts(path: Path) -> Whereabouts:
+    return validate(parse_document(read_bytes(path), path, Whereabouts.model_fields), Whereabouts)
 
 
 def site_from(settings: dict[str, Any]) -> Site:

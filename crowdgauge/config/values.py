@@ -9,7 +9,7 @@ from pydantic_core import PydanticCustomError
 
 from counting import polygons
 
-SECONDS_PER = {"ms": 0.001, "s": 1, "sec": 1, "": 1, "m": 60, "min": 60, "h": 3600}
+SECONDS_PER = {"ms": 0.001, "s": 1, "sec": 1, "": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 MOST_CORNERS = 200
 
 
@@ -89,7 +89,8 @@ def _outline(corners: polygons.Polygon) -> polygons.Polygon:
 
 
 Name = Annotated[str, AfterValidator(_name)]
-Seconds = Annotated[float, BeforeValidator(_seconds), Field(le=86400)]
+LongSeconds = Annotated[float, BeforeValidator(_seconds)]
+Seconds = Annotated[LongSeconds, Field(le=86400)]
 Listen = Annotated[Endpoint, BeforeValidator(parse_endpoint)]
 Relative = Annotated[float, AfterValidator(_in_picture)]
 Metres = Annotated[float, Field(ge=-1e7, le=1e7)]

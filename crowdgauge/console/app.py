@@ -13,10 +13,12 @@ from redis import RedisError
 
 from counting.errors import InputError
 from crowdgauge.console.access import COOKIE, Access
+from crowdgauge.console.labelling import labelling_routes
 from crowdgauge.console.setup import setup_routes
 from crowdgauge.console.watching import Truth, watching_routes
 from crowdgauge.monitor.metrics import build_registry
 from crowdgauge.monitor.service import Monitor
+from crowdgauge.store.workers import addresses
 
 MOST_BODY_BYTES = 2**20
 SESSION_S = 400 * 86400  # a wall display must not be signed out in the night
@@ -44,6 +46,11 @@ def build_app(monitor: Monitor, truth: Truth | None = None) -> FastAPI:
     def metrics() -> Response:
         return Response(generate_latest(registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
+    @app.get("/targets")
+    def targets() -> list[dict[str, list[str]]]:
+        """Prometheus's HTTP service discovery. While this fails, it keeps the targets that it has."""
+        return [{"targets": addresses(monitor.connection.redis, monitor.worker.shard.all_names)}]
+
     @app.get("/healthz")
     @app.get("/readyz")
     def health() -> Response:
@@ -60,6 +67,7 @@ def build_app(monitor: Monitor, truth: Truth | None = None) -> FastAPI:
 
     app.include_router(watching_routes(monitor, access, truth), prefix="/api")
     app.include_router(setup_routes(monitor, access), prefix="/api")
+    app.include_router(labelling_routes(monitor, access), prefix="/api")
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     app.add_exception_handler(InputError, lambda _, error: _refusal(400, str(error)))
     app.add_exception_handler(RedisError, lambda *_: _refusal(503, "Redis is down."))

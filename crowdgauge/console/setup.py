@@ -11,6 +11,7 @@ from crowdgauge.config import editing
 from crowdgauge.config.camera import CalibrationConfig
 from crowdgauge.console.access import Access
 from crowdgauge.console.overlay import calibration_preview
+from crowdgauge.monitor.questions import CONFIRM_VIEW
 from crowdgauge.monitor.service import Monitor
 from ingest.address import SCHEMES
 
@@ -22,9 +23,9 @@ def setup_routes(monitor: Monitor, access: Access) -> APIRouter:
     writing = threading.Lock()
 
     def config_path() -> Path:
-        if monitor.config_path is None:
-            raise HTTPException(409, "crowdgauge was started without a config file, so there is nowhere to save.")
-        return monitor.config_path
+        if not monitor.config or not monitor.config.editable:
+            raise HTTPException(409, "This worker has no config file of its own, so there is nowhere to save.")
+        return monitor.config.path
 
     @routes.post("/cameras", status_code=204)
     def add_camera(name: Text, url: Text, username: Text = "", password: Text = "") -> None:
@@ -52,8 +53,7 @@ def setup_routes(monitor: Monitor, access: Access) -> APIRouter:
 
     @routes.post("/confirm-view", status_code=204)
     def confirm_view(camera: str) -> None:
-        if not (watch := monitor.worker.cameras.get(camera)):
-            raise HTTPException(404, "Another worker watches this camera; confirm it in that worker's console.")
-        watch.confirm_view()
+        if monitor.ask(camera, CONFIRM_VIEW) is None:
+            raise HTTPException(404, "No worker answers for this camera.")
 
     return routes

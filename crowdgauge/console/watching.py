@@ -9,19 +9,14 @@ from fastapi import APIRouter, Body, Depends, HTTPException, Query, Response
 from pydantic_core import to_json
 from redis import RedisError
 
-from counting.heatmap import heat_picture
-from counting.pictures import to_jpeg
-from counting.sizing import Size, resize
 from crowdgauge.console.access import Access, Role
 from crowdgauge.console.overlay import outlines
+from crowdgauge.monitor.questions import PICTURE
 from crowdgauge.monitor.roster import worst_first
 from crowdgauge.monitor.service import Monitor
 from crowdgauge.store import history
 
 Truth = Callable[[], Mapping[str, int]]  # true counts by camera, which only the simulator knows
-
-TILE_WIDTH = 640
-PICTURE_LASTS_S = 45
 
 
 def watching_routes(monitor: Monitor, access: Access, truth: Truth | None) -> APIRouter:
@@ -40,12 +35,12 @@ def watching_routes(monitor: Monitor, access: Access, truth: Truth | None) -> AP
             "name": monitor.worker.site.name,
             "time": time.time(),
             "admin": role == "admin",
-            "editable": role == "admin" and monitor.config_path is not None,
+            "editable": role == "admin" and bool(monitor.config and monitor.config.editable),
             "redis_up": bool(monitor.publisher.up),
             "config_error": monitor.config_error,
             "overloaded": any(watch.throttled for watch in monitor.worker.cameras.values()),
             "cameras": cameras,
-            "own": list(monitor.worker.cameras),
+            "labels": role == "admin" and monitor.worker.shard.keeper and monitor.config is not None,
             "order": [(camera.camera, name) for camera, name, _ in rows],
             "acknowledged": seen,
             "truth": truth() if truth else None,
@@ -54,19 +49,8 @@ def watching_routes(monitor: Monitor, access: Access, truth: Truth | None) -> AP
 
     @routes.get("/picture")
     def picture(camera: str, heat: bool = True, tile: bool = False) -> Response:
-        """The frame that was last counted, from memory. The camera is asked for nothing more."""
-        watch = monitor.worker.cameras.get(camera)
-        if (
-            not watch
-            or not (seen := watch.latest)
-            or watch.feed.problem
-            or time.monotonic() - seen.frame.received > PICTURE_LASTS_S
-        ):
-            return Response(status_code=204)
-        width, height = seen.frame.source_size
-        shown = min(TILE_WIDTH if tile else width, seen.frame.rgb.shape[1])
-        rgb = resize(seen.frame.rgb, Size(shown, max(1, round(shown * height / width))), smooth=False)
-        return Response(to_jpeg(heat_picture(rgb, seen.density) if heat else rgb, 80), media_type="image/jpeg")
+        jpeg = monitor.ask(camera, PICTURE, heat=heat, tile=tile)
+        return Response(jpeg, media_type="image/jpeg") if jpeg else Response(status_code=204)
 
     @routes.get("/outlines")
     def camera_outlines(camera: str) -> dict[str, Any]:

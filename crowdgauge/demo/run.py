@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.live import Live
 
 from counting.errors import InputError
-from crowdgauge.config.loading import load
+from crowdgauge.config.following import ConfigFile
 from crowdgauge.config.site import Site
 from crowdgauge.config.values import Endpoint
 from crowdgauge.console.server import bind, serving, stop_on_signals
@@ -43,7 +43,7 @@ def run_demo(videos: Sequence[Path], listen: Endpoint | None, seconds: float, op
         settings = {"name": name, "listen": str(Endpoint(*listener.getsockname()[:2])), "cameras": cameras}
         config.write_text(yaml.safe_dump(settings, default_flow_style=None, sort_keys=False))
 
-        monitor = Monitor(load(config, Site), config)
+        monitor = Monitor((file := ConfigFile(config)).site, file)
         truth = partial(_truth, station, monitor) if station else None
         stack.enter_context(serving(monitor, listener, truth))
         terminal = Console(markup=False, highlight=False)

@@ -38,13 +38,13 @@ class Observation:
 class CameraWatch:
     """Counting threads call `observe`, the worker's clock calls `tick`, and anyone may ask for `status`."""
 
-    def __init__(self, name: str, site: Site, ledger: Ledger, feed: Feed) -> None:
+    def __init__(self, name: str, site: Site, ledger: Ledger, feed: Feed, inspection: Inspection) -> None:
         self.name, self.feed, self.config = name, feed, site.cameras[name]
         self.counted, self.dropped = 0, Counter[str](overload=0, unusable=0)
         self.latest: Observation | None = None
         self.throttled = False
         self._ledger, self._lock = ledger, threading.RLock()
-        self._inspection = Inspection(name, site.data_dir)
+        self._inspection = inspection
         self._unusable: tuple[str, str] | None = None
         self._zones: dict[str, ZoneWatch] = {}
         self._grid: tuple[object, ZoneGrid] | None = None

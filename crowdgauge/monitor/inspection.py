@@ -1,30 +1,25 @@
 """All the checks of one camera's picture, and the view that they remember across restarts."""
 
 import io
-import logging
 import zipfile
-from collections.abc import Collection
-from pathlib import Path
+from collections.abc import Callable, Collection
 
 import numpy as np
 
-from counting.bundle import checksum
-from counting.files import write_atomically
 from ingest.aim import Aim, View
 from ingest.errors import Fault
 from ingest.health import Stillness, picture_fault, thumbnail
 from ingest.slots import Frame
-
-log = logging.getLogger(__name__)
 
 FORMAT = 1
 FIRST_SAVE_S, SAVE_EVERY_S = 20, 600
 
 
 class Inspection:
-    def __init__(self, camera: str, data_dir: Path) -> None:
-        self._path = data_dir / "views" / f"{checksum(camera.encode())[:24]}.npz"
-        self._stillness, self._aim = Stillness(), self._recall()
+    def __init__(self, view: bytes = b"", remember: Callable[[bytes], None] = lambda _: None) -> None:
+        """`view` is what `remember` was last given."""
+        self._keep = remember
+        self._stillness, self._aim = Stillness(), _recall(view)
         self._save_at: float | None = None
 
     def fault(self, frame: Frame, people: float, ignored: Collection[str]) -> Fault | None:
@@ -45,20 +40,18 @@ class Inspection:
 
     def confirm_view(self) -> None:
         self._aim, self._save_at = Aim(), None
-        self._path.unlink(missing_ok=True)
+        self._keep(b"")
 
     def _remember(self) -> None:
         file, view = io.BytesIO(), self._aim.view
         assert view
         np.savez(file, v=FORMAT, moved=self._aim.moved, **view._asdict())
-        try:
-            write_atomically(self._path, file.getvalue())
-        except OSError as error:
-            log.warning("cannot save a camera's view: %s", error)
+        self._keep(file.getvalue())
 
-    def _recall(self) -> Aim:
-        try:
-            with np.load(self._path) as stored:
-                return Aim(View(*(stored[name] for name in View._fields)), bool(stored["moved"]))
-        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
-            return Aim()
+
+def _recall(view: bytes) -> Aim:
+    try:
+        with np.load(io.BytesIO(view)) as stored:
+            return Aim(View(*(stored[name] for name in View._fields)), bool(stored["moved"]))
+    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+        return Aim()

@@ -1,5 +1,6 @@
 """Prometheus metrics, built afresh for each scrape so that nothing stale is repeated."""
 
+import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -8,7 +9,10 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 
 from counting.alerts import Level
 from counting.zones import WHOLE_PICTURE
+from crowdgauge.monitor.sharding import HUB
 from crowdgauge.monitor.status import CameraStatus
+from crowdgauge.retraining.outcome import Journal
+from crowdgauge.retraining.schedule import overdue
 from crowdgauge.store.ledger import DRILL_PLACE
 
 if TYPE_CHECKING:
@@ -34,6 +38,13 @@ METRICS = {
     "frames_counted_total": (CAMERA, "Frames that gave a reading."),
     "frames_dropped_total": ((*CAMERA, "reason"), "Frames that were due but gave none."),
     "model_info": (("model", "version", "runtime", "precision"), "The model that is serving."),
+    "model_refused": ((), "1 while a promoted model is broken, and the one before it serves."),
+    "roster": (CAMERA, "1 for each camera in the config, whether or not any worker watches it."),
+    "standing_alert_level": (ZONE, "Every alert that stands in Redis, whether or not any worker watches its zone."),
+    "retraining_outcome": (("outcome",), "1 for how the last retraining ended, or that it is running, or `never`."),
+    "retraining_started_timestamp_seconds": ((), "When the last retraining began."),
+    "retraining_duration_seconds": ((), "How long it took."),
+    "retraining_overdue": ((), "1 when a scheduled retraining should have ended an hour ago, and has not."),
     "shards": (("shard",), "How many workers the site has, as told to this one."),
     "overload_interval_seconds": ((), "The shortest interval that every camera can be given; 0 when not overloaded."),
     "redis_up": ((), "1 while Redis takes writes."),
@@ -67,7 +78,8 @@ class _Collector:
             for name, (labels, text) in METRICS.items()
         }
         cameras = (sample for status in self._monitor.worker.statuses() for sample in _camera_samples(status))
-        for name, labels, value in (*cameras, *_worker_samples(self._monitor)):
+        site = _site_samples(self._monitor) if self._monitor.worker.shard.keeper else ()
+        for name, labels, value in (*cameras, *_worker_samples(self._monitor), *site):
             if value is not None:
                 families[name].add_metric(labels, value)
         return (family for family in families.values() if family.samples)
@@ -105,7 +117,8 @@ def _worker_samples(monitor: "Monitor") -> Iterator[Sample]:
             yield "frames_dropped_total", (name, reason), frames
     bundle, runtime = worker.counter.bundle, worker.counter.runtime
     yield "model_info", (bundle.name, bundle.version, runtime.name, runtime.precision), 1
-    yield "shards", (str(worker.shard.index),), worker.shard.of
+    yield "model_refused", (), monitor.swapper.refusal is not None
+    yield "shards", (worker.shard.name,), None if worker.shard.index == HUB else worker.shard.of
     yield "overload_interval_seconds", (), worker.overload_s
     yield "redis_up", (), bool(monitor.publisher.up)
     yield "readings_dropped_total", (), monitor.outbox.dropped
@@ -114,3 +127,18 @@ def _worker_samples(monitor: "Monitor") -> Iterator[Sample]:
         yield "events_dropped_total", (sink,), ledger.dropped[sink]
     yield "config_valid", (), monitor.config_error is None
     yield "drill", (), worker.shard.index == 0 and ledger.standing(DRILL_PLACE).level != "ok"
+
+
+def _site_samples(monitor: "Monitor") -> Iterator[Sample]:
+    site = monitor.worker.site
+    if not monitor.worker.shard.alone:
+        for camera in site.cameras:
+            yield "roster", (camera,), 1
+        for (camera, zone), standing in monitor.ledger.all_standing().items():
+            if zone and standing.level != "ok" and camera in site.cameras:
+                yield "standing_alert_level", (camera, zone), Level[standing.level]
+    last = Journal(site.data_dir).last()
+    yield "retraining_outcome", (last.result if last else "never",), 1
+    yield "retraining_started_timestamp_seconds", (), last.started if last else None
+    yield "retraining_duration_seconds", (), last.seconds if last else None
+    yield "retraining_overdue", (), overdue(site, last, monitor.started, time.time())

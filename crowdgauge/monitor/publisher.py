@@ -17,10 +17,11 @@ from crowdgauge.store.alert_sync import read_standing, reconcile, send_events
 from crowdgauge.store.connection import Connection
 from crowdgauge.store.keys import Place
 from crowdgauge.store.ledger import DRILL_PLACE, REDIS, Ledger
+from crowdgauge.store.workers import announce
 
 log = logging.getLogger(__name__)
 
-SYNC_EVERY_S = 1.0
+SYNC_EVERY_S, ANNOUNCE_EVERY_S = 1.0, 10
 FRESH_FOR_S = 10
 READINGS_PER_CALL = 2000
 # Maps and statuses expire in seconds; in an append-only file they would be gigabytes a day for each camera.
@@ -31,7 +32,7 @@ class Publisher:
     def __init__(self, connection: Connection, worker: Worker, ledger: Ledger, outbox: Outbox) -> None:
         self.up: bool | None = None
         self._connection, self._worker, self._ledger, self._outbox = connection, worker, ledger, outbox
-        self._synced_at = -math.inf
+        self._synced_at = self._announced_at = -math.inf
         self._swept: Site | None = None
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="redis", daemon=True)
@@ -68,7 +69,7 @@ class Publisher:
         except (RedisError, OSError, ValueError, TypeError) as error:
             if self.up is not False:
                 log.warning("Redis is not taking writes (%s); counting goes on, and alerts are kept for it", error)
-            self.up, self._synced_at = False, -math.inf
+            self.up, self._synced_at, self._announced_at = False, -math.inf, -math.inf
         else:
             if self.up is False:
                 log.info("Redis is back")
@@ -87,6 +88,9 @@ class Publisher:
             for status in self._worker.statuses():
                 self._set_briefly(pipeline, keys.status(status.camera), CAMERA_STATUS.dump_json(status), FRESH_FOR_S)
             pipeline.execute()
+        if time.monotonic() - self._announced_at >= ANNOUNCE_EVERY_S:
+            announce(redis, self._worker.shard.name, str(self._connection.as_others_reach(site.listen)))
+            self._announced_at = time.monotonic()
         self._synced_at = time.monotonic()
 
     def _end_removed(self, site: Site) -> None:

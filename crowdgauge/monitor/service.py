@@ -1,26 +1,32 @@
-"""A worker with everything around it: Redis, the webhook, and its config file."""
+"""A worker with everything around it: Redis, the webhook, its model and its config file."""
 
 import contextlib
 import logging
 import threading
-from pathlib import Path
-from typing import Self
+import time
+from typing import Any, Self
 
 import cv2
 from redis import RedisError
 
-from counting.counter import Counter
 from counting.errors import InputError
-from crowdgauge.config.document import read_bytes
-from crowdgauge.config.loading import load
+from crowdgauge.config.following import ConfigFile
 from crowdgauge.config.site import Site
+from crowdgauge.models.swapping import Swapper
+from crowdgauge.monitor.chore import Chore
 from crowdgauge.monitor.outbox import Outbox
 from crowdgauge.monitor.publisher import Publisher
+from crowdgauge.monitor.questions import SIGHTING, Sighting, answer
 from crowdgauge.monitor.roster import published_statuses, roster
 from crowdgauge.monitor.sharding import Shard
 from crowdgauge.monitor.status import CameraStatus
+from crowdgauge.monitor.views import Views
 from crowdgauge.monitor.webhook import WebhookSender
 from crowdgauge.monitor.worker import Worker
+from crowdgauge.retraining.harvest import Harvester
+from crowdgauge.retraining.library import Library
+from crowdgauge.retraining.schedule import Scheduler
+from crowdgauge.store import relay
 from crowdgauge.store.connection import Connection
 from crowdgauge.store.ledger import REDIS, Ledger
 
@@ -32,34 +38,55 @@ LIVE_KEYS = ("name", "timezone", "defaults", "cameras")  # the rest are read onc
 class Monitor:
     """Runs inside `with`; call `tick` about once a second."""
 
-    def __init__(self, site: Site, config_path: Path | None = None, shard: Shard = Shard()) -> None:  # noqa: B008
+    def __init__(
+        self,
+        site: Site,
+        config: ConfigFile | None = None,
+        shard: Shard = Shard(),  # noqa: B008
+        threads: int | None = None,
+    ) -> None:
         try:
             site.data_dir.mkdir(0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"data_dir: cannot create {site.data_dir}: {error.strerror}") from error
         cv2.setNumThreads(0)  # its work here is small, and waking a pool costs more
-        self.config_path = config_path
-        self.config_error: str | None = None
-        source = str((config_path or site.data_dir).absolute())
-        self.ledger = Ledger(site.data_dir / f"alerts-{shard.index}.json", source, site.webhook is not None)
+        self.config, self.started, self.needs_restart = config, time.time(), False
+        source = str((config.path if config else site.data_dir).absolute())
+        self.ledger = Ledger(site.data_dir / f"alerts-{shard.name}.json", source, site.webhook is not None)
         self.outbox = Outbox(self.ledger.news[REDIS], site.history.density_maps > 0)
         self.connection = Connection(site)
-        counter = Counter(site.model, site.runtime, precision=site.precision, parallel=True)
-        self.worker = Worker(site, shard, counter, self.ledger, self.outbox)
+        self.swapper = Swapper(site, self.connection, threads)
+        views = Views(site.data_dir, None if self.connection.embedded else self.connection.redis)
+        self.worker = Worker(site, shard, self.swapper.first_counter(), self.ledger, self.outbox, views)
         self.publisher = Publisher(self.connection, self.worker, self.ledger, self.outbox)
-        self._webhook = WebhookSender(site.webhook, site.console_url, self.ledger) if site.webhook else None
-        self._running = contextlib.ExitStack()
-        self._reloading = threading.Lock()
-        self._loaded: Site | None = None
-        self._seen_content = self._applied_content = b""
+        self.harvester = Harvester(Library(site.data_dir), self._sight)
+
+        self._save_views = lambda: views.flush(bool(self.publisher.up))
+        listener = relay.Listener(self.connection.redis, self._answer)
+        self._parts: list[Publisher | WebhookSender | Worker | Chore] = [
+            self.publisher,
+            *([WebhookSender(site.webhook, site.console_url, self.ledger)] if site.webhook else []),
+            self.worker,
+            Chore("following promotions", lambda: self.swapper.follow(self.worker), 1),
+            Chore("saving views", self._save_views, 1),
+        ]
+        if not shard.alone:
+            self._parts.append(Chore("answering other workers", lambda: listener.listen(0.5), 0))
+        if shard.keeper and config:
+            pause_s = min(5, site.retraining.every)
+            self._parts.append(Chore("harvest", lambda: self.harvester.run(site, self.site_statuses), pause_s))
+        self._scheduler = Scheduler(config.path) if config and shard.keeper else None
+        self._running, self._reloading = contextlib.ExitStack(), threading.Lock()
 
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as stack:
             stack.callback(self.connection.close)
-            parts: list[Publisher | WebhookSender | Worker | None] = [self.publisher, self._webhook, self.worker]
-            for part in filter(None, parts):
+            stack.callback(self._save_views)
+            for part in self._parts:
                 part.start()
                 stack.callback(part.stop)
+            if self._scheduler:
+                stack.callback(self._scheduler.stop)
             self._running = stack.pop_all()
         runtime = self.worker.counter.runtime
         log.info("watching %d cameras, counting on %s in %s", len(self.worker.cameras), runtime.name, runtime.precision)
@@ -68,40 +95,28 @@ class Monitor:
     def __exit__(self, *_: object) -> None:
         self._running.close()
 
+    @property
+    def config_error(self) -> str | None:
+        return self.config.error if self.config else None
+
     def tick(self) -> None:
         self.worker.tick()
         self.reload(settled_only=True)
+        if self._scheduler:
+            self._scheduler.tick(self.worker.site)
 
     def reload(self, settled_only: bool = False) -> None:
-        """Apply the config file if it has changed. A bad one changes nothing.
-
-        `settled_only` waits for two calls to see the same bytes: half of a file that is being written is
-        often valid YAML, and would end the alerts of the cameras in the other half.
-        """
-        if self.config_path is None:
-            return
+        """Apply the config file if it has changed."""
         with self._reloading:
-            try:
-                seen_before, self._seen_content = self._seen_content, read_bytes(self.config_path)
-                if self._seen_content == self._applied_content or (settled_only and self._seen_content != seen_before):
-                    return
-                self._applied_content = self._seen_content
-                site = load(self.config_path, Site, self._seen_content)
-            except InputError as error:
-                if str(error) != self.config_error:
-                    log.error("%s\nthe last good config keeps running", error)
-                self.config_error = str(error)
-                if not self.config_path.exists():
-                    self._applied_content = b""
-                return
-            self.config_error = None
-            self._apply(site)
+            if self.config and (before := self.config.site) and self.config.changed(settled_only):
+                self._apply(before, self.config.site)
 
-    def _apply(self, site: Site) -> None:
-        before, self._loaded, running = self._loaded, site, self.worker.site
+    def _apply(self, before: Site, site: Site) -> None:
+        running = self.worker.site
         fixed = [key for key in Site.model_fields if key not in LIVE_KEYS]
-        if before and (changed := [key for key in fixed if getattr(site, key) != getattr(before, key)]):
+        if changed := [key for key in fixed if getattr(site, key) != getattr(before, key)]:
             log.warning("a restart is needed for the new %s", ", ".join(changed))
+            self.needs_restart = True
         if any(getattr(site, key) != getattr(running, key) for key in LIVE_KEYS):
             self.worker.configure(running.model_copy(update={key: getattr(site, key) for key in LIVE_KEYS}))
             log.info("config reloaded: watching %d cameras", len(self.worker.cameras))
@@ -113,3 +128,20 @@ class Monitor:
             with contextlib.suppress(RedisError):
                 known += published_statuses(self.connection.redis, site.cameras.keys() - self.worker.cameras.keys())
         return roster(site, known, self.ledger.all_standing())
+
+    def ask(self, camera: str, what: str, **details: Any) -> bytes | None:
+        """The answer of whichever worker watches the camera; None if none does."""
+        question = {"camera": camera, "what": what, **details}
+        if camera in self.worker.cameras:
+            return self._answer(question)
+        if camera in self.worker.site.cameras and self.publisher.up:
+            with contextlib.suppress(RedisError):
+                return relay.ask(self.connection.redis, question)
+        return None
+
+    def _answer(self, question: relay.Question) -> bytes | None:
+        watch = self.worker.cameras.get(question["camera"])
+        return answer(watch, question) if watch else None
+
+    def _sight(self, camera: str) -> Sighting | None:
+        return Sighting.unpack(packed) if (packed := self.ask(camera, SIGHTING)) else None

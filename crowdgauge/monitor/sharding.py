@@ -7,11 +7,31 @@ from dataclasses import dataclass
 
 from counting.errors import InputError
 
+HUB = -1  # the index of a cluster's one monitor that has no cameras
+
 
 @dataclass(frozen=True, slots=True)
 class Shard:
     index: int = 0
     of: int = 1
+    clustered: bool = False  # then shards move between machines, and the hub keeps what must stay in one place
+
+    @property
+    def name(self) -> str:
+        return "hub" if self.index == HUB else str(self.index)
+
+    @property
+    def keeper(self) -> bool:
+        """Whether it does what is done once for a site: the roster, kept frames and retraining."""
+        return self.index == (HUB if self.clustered else 0)
+
+    @property
+    def alone(self) -> bool:
+        return self.of == 1 and not self.clustered
+
+    @property
+    def all_names(self) -> list[str]:
+        return ["hub"] * self.clustered + [str(index) for index in range(self.of)]
 
     def __str__(self) -> str:
         return f"{self.index}/{self.of}"
@@ -28,6 +48,8 @@ class Shard:
 
         Shares differ by one camera at most, and adding a camera or a shard moves few others.
         """
+        if self.index == HUB:
+            return set()
         if self.of == 1:
             return set(cameras)
         size, spare = divmod(len(cameras), self.of)

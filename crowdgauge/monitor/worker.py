@@ -14,9 +14,11 @@ from counting.sizing import Size, input_size
 from crowdgauge.config.camera import CameraConfig
 from crowdgauge.config.site import Site
 from crowdgauge.monitor.camera_watch import ALERT_PRIORITY, QUIET, SLOWEST_UNDER_OVERLOAD_S, CameraWatch
+from crowdgauge.monitor.inspection import Inspection
 from crowdgauge.monitor.outbox import Outbox
 from crowdgauge.monitor.sharding import Shard
 from crowdgauge.monitor.status import COUNTER_FAILED, CameraStatus
+from crowdgauge.monitor.views import Views
 from crowdgauge.store.ledger import Ledger
 from ingest.feed import Feed
 from ingest.slots import Frame, Slots
@@ -28,7 +30,9 @@ STUCK_AFTER_S = 60
 
 
 class Worker:
-    def __init__(self, site: Site, shard: Shard, counter: Counter, ledger: Ledger, outbox: Outbox) -> None:
+    def __init__(
+        self, site: Site, shard: Shard, counter: Counter, ledger: Ledger, outbox: Outbox, views: Views
+    ) -> None:
         self.site, self.shard, self.counter = site, shard, counter
         self.cameras: dict[str, CameraWatch] = {}  # replaced, never changed, so any thread may read it
         self.frame_age = Histogram(
@@ -38,7 +42,7 @@ class Worker:
             registry=None,
         )
         self.overload_s = 0.0
-        self._ledger, self._outbox = ledger, outbox
+        self._ledger, self._outbox, self._views = ledger, outbox, views
         self._slots = Slots[str]()
         self._stopping = threading.Event()
         self._lanes = [
@@ -66,10 +70,12 @@ class Worker:
     def configure(self, site: Site) -> None:
         """Only a camera whose connection changes is connected again."""
         old, cameras, share = self.cameras, {}, self.shard.share(site.cameras)
+        views = self._views.recall(share - old.keys())
         for name in (name for name in site.cameras if name in share):
             config = site.cameras[name]
             if (watch := old.get(name)) is None:
-                watch = CameraWatch(name, site, self._ledger, self._feed(name, config))
+                inspection = Inspection(views[name], partial(self._views.remember, name))
+                watch = CameraWatch(name, site, self._ledger, self._feed(name, config), inspection)
             else:
                 if _connection(watch.config) != _connection(config):
                     watch.feed.stop()
@@ -126,14 +132,15 @@ class Worker:
                     watch.reject(COUNTER_FAILED, f"counting failed: {error}")
 
     def _count_batch(self, batch: list[tuple[CameraWatch, Frame]]) -> None:
-        maps = self.counter.runtime.density([frame.rgb for _, frame in batch])
+        counter = self.counter  # a promotion may replace it at any moment
+        maps = counter.runtime.density([frame.rgb for _, frame in batch])
         for (watch, frame), density in zip(batch, maps, strict=True):
             if not np.isfinite(density.sum()):
                 watch.reject(COUNTER_FAILED, "the model's output is not a number")
             elif seen := watch.observe(frame, density):
                 age_s = time.monotonic() - frame.received
                 self.frame_age.observe(age_s)
-                self._outbox.put(watch.name, time.time() - age_s, self.counter.bundle.name, *seen)
+                self._outbox.put(watch.name, time.time() - age_s, counter.bundle.name, *seen)
 
 
 def next_overload_s(interval_s: float, shedding: bool) -> float:

@@ -16,6 +16,7 @@ from counting.probe import probe_frame
 from counting.sizing import Size
 from crowdgauge.config.loading import load
 from crowdgauge.config.site import Site, site_from
+from crowdgauge.models.choice import models_by_preference
 from crowdgauge.store.connection import Connection, visit
 from ingest.decoder import gpu_can_decode
 
@@ -42,7 +43,7 @@ def examine(config: Path | None) -> Iterator[tuple[str, bool, str]]:
 
 def _counter(site: Site) -> str:
     counter, frame = (
-        Counter(site.model, site.runtime, precision=site.precision, threads=1),
+        Counter(models_by_preference(site)[0], site.runtime, precision=site.precision, threads=1),
         probe_frame(Size(1024, 768)),
     )
     counter.count(frame)

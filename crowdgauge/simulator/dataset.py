@@ -24,6 +24,8 @@ FRAMES_PER_CAMERA = 3
 LEVEL_LIMITS = (10, 25, 50, 100, 300, 600, 1000, 2000, 4000)
 HAZE_BY_WEATHER = (0.0, 0.04, 0.14, 0.25, 0.12, 0.07, 0.0)  # clear, clouds, rain, fog, thunder, overcast, sunny
 
+Range = tuple[float, float]
+
 
 def simulate(folder: Path, frames: int, seed: int = 0) -> Iterator[Path]:
     """Write `frames` pictures with their labels, yielding each one's path."""
@@ -43,7 +45,7 @@ def simulate(folder: Path, frames: int, seed: int = 0) -> Iterator[Path]:
                 "roi": [[0, 0], [WIDTH_M, 0], [WIDTH_M, LENGTH_M], [0, LENGTH_M]],
                 "camera": {"position": lens.position, "looks_at": lens.looks_at, "fov": lens.field_of_view_degrees},
             }
-            bgr = _expose(view.rgb, hour, weather, rng)[..., ::-1]
+            bgr = expose(view.rgb, hour, weather, rng)[..., ::-1]
             paths = {
                 suffix: folder / camera / f"{suffix}s" / f"{stamp}.{'png' if suffix == 'seg' else suffix}"
                 for suffix in ("png", "jpg", "json", "mat", "seg")
@@ -71,7 +73,7 @@ def _views(rng: Generator) -> Iterator[tuple[str, Lens, View]]:
     for scene in range(10**6):
         hall = Hall(rng)
         for camera in range(CAMERAS_PER_SCENE):
-            lens = _random_lens(rng)
+            lens = random_lens(rng)
             painter = Painter(hall, lens)
             for _ in range(FRAMES_PER_CAMERA):
                 walkers = Walkers(int(np.exp(rng.uniform(np.log(15), np.log(600)))), rng)
@@ -79,15 +81,15 @@ def _views(rng: Generator) -> Iterator[tuple[str, Lens, View]]:
                 yield f"scene_{scene:02}_{camera}", lens, painter.paint(walkers.advance(1.5))
 
 
-def _random_lens(rng: Generator) -> Lens:
-    height = rng.uniform(3, 10)
+def random_lens(rng: Generator, heights_m: Range = (3, 10), tilts_degrees: Range = (18, 60)) -> Lens:
+    height = rng.uniform(*heights_m)
     x, y = rng.uniform(4, WIDTH_M - 4), rng.uniform(1, 8)
-    reach = height / np.tan(np.radians(rng.uniform(18, 60)))
+    reach = height / np.tan(np.radians(rng.uniform(*tilts_degrees)))
     bearing = rng.normal((WIDTH_M / 2 - x) / 20, 0.2)
     return Lens((x, y, height), (x + reach * np.sin(bearing), y + reach * np.cos(bearing)), rng.uniform(50, 80))
 
 
-def _expose(rgb: Rgb, hour: int, weather: int, rng: Generator) -> Rgb:
+def expose(rgb: Rgb, hour: int, weather: int, rng: Generator) -> Rgb:
     """Daylight through the roof, lamps at night, haze, and a sensor's noise."""
     daylight = max(0.0, np.sin(np.pi * (hour - 6) / 14))
     light = (1 - daylight) * np.array([0.8, 0.73, 0.62]) + daylight * 1.05

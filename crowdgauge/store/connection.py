@@ -1,6 +1,7 @@
 """A site's Redis: the configured one, or else the embedded one."""
 
 import contextlib
+import socket
 import time
 from collections.abc import Iterator
 
@@ -10,6 +11,7 @@ from redis.retry import Retry
 
 from counting.errors import InputError
 from crowdgauge.config.site import Site
+from crowdgauge.config.values import Endpoint
 from crowdgauge.store.embedded import EmbeddedServer
 
 TIMEOUT_S = 2
@@ -43,11 +45,27 @@ class Connection:
             time.sleep(0.05)
         raise OSError(f"the embedded server does not answer; see {self.embedded.folder / 'redis.log'}")
 
+    def as_others_reach(self, listen: Endpoint) -> Endpoint:
+        """For a server on every interface, the address by which this machine reaches Redis."""
+        if listen.host not in ("0.0.0.0", "::"):
+            return listen
+        if not (host := self.redis.get_connection_kwargs().get("host")):
+            return listen._replace(host="127.0.0.1")
+        return listen._replace(host=own_address_toward(host))
+
     def close(self) -> None:
         if self.embedded and self.embedded.leave():
             with contextlib.suppress(RedisError):
                 self.redis.shutdown()
         self.redis.close()
+
+
+def own_address_toward(host: str) -> str:
+    """Asks the routing table; no packet is sent."""
+    family, *_, address = socket.getaddrinfo(host, 1, type=socket.SOCK_DGRAM)[0]
+    with socket.socket(family, socket.SOCK_DGRAM) as probe:
+        probe.connect(address)
+        return str(probe.getsockname()[0])
 
 
 @contextlib.contextmanager

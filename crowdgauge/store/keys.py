@@ -9,6 +9,10 @@ CAMERA_ALERTS = "crowdgauge:camera-alerts"
 ALERT_STATE = "crowdgauge:alert-state"
 ACKNOWLEDGEMENTS = "crowdgauge:acknowledgements"
 DRILL = "crowdgauge:drill"
+MODEL = "crowdgauge:model"
+VIEWS = "crowdgauge:views"
+WORKERS = "crowdgauge:workers"
+QUESTIONS = "crowdgauge:questions"
 DELIVERED = "crowdgauge:delivered:"
 
 

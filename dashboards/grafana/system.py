@@ -10,6 +10,7 @@ HERE = chosen(SITE)
 def dashboard() -> Json:
     model = ("model", "version", "runtime", "precision")
     ages = _rate("crowdgauge_frame_age_seconds_bucket", "le")
+    outcome = f"crowdgauge_retraining_outcome{HERE}"
     panels = [
         workers_missing(),
         stat("Cameras slowed by overload", f"sum(crowdgauge_camera_throttled{HERE})", "orange", 5),
@@ -24,6 +25,11 @@ def dashboard() -> Json:
         graph("Readings that missed Redis, a second", {"Lost": _rate("crowdgauge_readings_dropped_total", "job")}),
         graph("Cores in use", {"{{instance}}": _rate("process_cpu_seconds_total", "instance")}),
         graph("Memory", {"{{instance}}": f"process_resident_memory_bytes{HERE}"}, "bytes"),
+        graph("How the last retraining ended", {"{{outcome}}": by("max", ("outcome",), outcome)}),
+        stat(
+            "Retraining", f"max(crowdgauge_retraining_overdue{HERE})", width=12, mappings=_fault("on time", "OVERDUE")
+        ),
+        stat("Promoted model", f"max(crowdgauge_model_refused{HERE})", width=12, mappings=_fault("serving", "REFUSED")),
         table(
             "Model and runtime",
             model,
@@ -32,6 +38,10 @@ def dashboard() -> Json:
         ),
     ]
     return board("crowdgauge-system", "System", SITE, "1h", panels)
+
+
+def _fault(well: str, unwell: str) -> list[Json]:
+    return words((well, "green"), (unwell, "orange"))
 
 
 def _rate(counter: str, label: str) -> str:

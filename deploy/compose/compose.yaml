@@ -17,7 +17,7 @@ services:
     <<: *confined
     image: crowdgauge:cpu
     pull_policy: build
-    build: &build {context: ../.., dockerfile: deploy/Dockerfile, target: cpu}
+    build: &build {context: ../.., dockerfile: deploy/Dockerfile, target: cpu, args: {EXTRAS: "${EXTRAS:-}"}}
     init: true
     env_file: [{path: cameras.env, required: false}]
     environment:

@@ -1,6 +1,7 @@
 """One camera's decisions, with the time given."""
 
 import time
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -8,6 +9,8 @@ import pytest
 
 from crowdgauge.config.site import site_from
 from crowdgauge.monitor.camera_watch import ATTENTIVE, QUIET, CameraWatch
+from crowdgauge.monitor.inspection import Inspection
+from crowdgauge.monitor.views import Views
 from crowdgauge.monitor.worker import next_overload_s
 from crowdgauge.simulator.floor_plan import marks_of
 from crowdgauge.store.ledger import REDIS, Ledger
@@ -29,7 +32,9 @@ class Rig:
         self.folder, self.rgb, self.now = folder, rgb, time.monotonic()
         self.ledger = Ledger(folder / "ledger.json", "test", with_webhook=False)
         self.feed = SimpleNamespace(problem=None, facts=None)
-        self.watch = CameraWatch("c", self.site(**settings), self.ledger, self.feed)
+        self.views = Views(folder)
+        inspection = Inspection(self.views.recall(["c"])["c"], partial(self.views.remember, "c"))
+        self.watch = CameraWatch("c", self.site(**settings), self.ledger, self.feed, inspection)
 
     def site(self, **settings):
         return site_from(
@@ -41,6 +46,7 @@ class Rig:
             self.now += 1
             frame = Frame(self.rgb if rgb is None else rgb, size, self.now, 0)
             self.watch.observe(frame, np.full((36, 64), people / 36 / 64, np.float32))
+        self.views.flush(redis_up=False)
         return self.watch.status(self.now)
 
 

@@ -17,6 +17,9 @@ FAULTS = {
     "RedisDown": worker(redis_up=0),
     "WebhookFailing": worker() | {series("crowdgauge_events_pending", **WHO, sink="webhook"): 3},
     "ConfigInvalid": worker(config_valid=0),
+    "RetrainingFailed": worker() | {series("crowdgauge_retraining_outcome", **WHO, outcome="failed"): 1},
+    "RetrainingStale": worker(retraining_overdue=1),
+    "ModelRefused": worker(model_refused=1),
 }
 
 

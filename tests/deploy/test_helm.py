@@ -11,6 +11,8 @@ from tests.support.product import crowdgauge
 CAMERAS = {"platform 4: {{ east }}": {"url": "rtsp://192.0.2.31/1", "alerts": {"warning": {"people": 300}}}}
 SMALLEST = {"image": "registry.example/crowdgauge:cpu", "existingSecret": "site", "config": {"cameras": CAMERAS}}
 LARGEST = SMALLEST | {
+    "config": {"cameras": CAMERAS, "retraining": {"schedule": "0 3 * * *"}},
+    "retraining": {"image": "registry.example/crowdgauge:train"},
     **{"shards": 3, "gpu": True, "consoleUrls": [f"https://crowd-{n}.example" for n in range(3)]},
     **{"storage": {"className": "fast"}, "imagePullSecrets": [{"name": "registry"}], "nodeSelector": {"site": "a"}},
     "tolerations": [{"key": "nvidia.com/gpu", "operator": "Exists"}],
@@ -48,7 +50,7 @@ def test_a_real_api_server_admits_it_under_the_restricted_pod_standard(tmp_path)
         kubectl("create", "namespace", "strict")
         kubectl("label", "namespace", "strict", "pod-security.kubernetes.io/warn=restricted")
         dry_run = ("apply", "--namespace=strict", "--dry-run=server", "--warnings-as-errors", "--filename=-")
-        for values, objects in ((SMALLEST, 4), (LARGEST, 10)):
+        for values, objects in ((SMALLEST, 4), (LARGEST, 11)):
             done = kubectl(*dry_run, manifests=helm(values).stdout)
             assert (done.returncode, done.stdout.count("created (server dry run)")) == (0, objects), done.stderr
         for right, wrong in (("runAsNonRoot: true", "runAsNonRoot: false"), ("livenessProbe", "livenesProbe")):
@@ -65,6 +67,16 @@ def test_each_shard_is_one_worker_with_probes_limits_and_its_own_volume():
     assert claims == [{"claimName": each["metadata"]["name"]} for each in rendered(LARGEST, "PersistentVolumeClaim")]
     selectors = [service["spec"]["selector"] for service in rendered(LARGEST, "Service")]
     assert selectors == [each["spec"]["template"]["metadata"]["labels"] for each in deployments]
+
+
+def test_a_schedule_becomes_a_cron_job_on_the_volume_of_shard_0_and_the_workers_only_watch_it():
+    [job] = rendered(LARGEST, "CronJob")
+    first = rendered(LARGEST, "Deployment")[0]["spec"]["template"]
+    pod = job["spec"]["jobTemplate"]["spec"]["template"]["spec"]
+    [near] = pod["affinity"]["podAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]
+    assert (job["spec"]["schedule"], pod["volumes"]) == ("0 3 * * *", first["spec"]["volumes"])
+    assert near["labelSelector"]["matchLabels"] == first["metadata"]["labels"]
+    assert yaml.safe_load(rendered(LARGEST, "ConfigMap")[0]["data"]["site.yaml"])["retraining"]["external"]
 
 
 @pytest.mark.parametrize("values", [SMALLEST, LARGEST], ids=["smallest", "largest"])

@@ -1,6 +1,5 @@
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 
@@ -16,16 +15,17 @@ WORKER = (UNITS / "crowdgauge@.service").read_text()
 @pytest.fixture
 def analyze(tmp_path):
     """On a copy of the units that names a program which exists."""
-    shutil.copy(UNITS / "crowdgauge.target", tmp_path)
-    (tmp_path / "crowdgauge@0.service").write_text(WORKER.replace("/opt/crowdgauge/bin/crowdgauge", sys.executable))
+    for unit in UNITS.glob("crowdgauge*"):
+        text = unit.read_text().replace("/opt/crowdgauge/bin/crowdgauge", sys.executable)
+        (tmp_path / unit.name.replace("@", "@0")).write_text(text)
     program = need_program("systemd-analyze")
     return lambda *arguments: subprocess.run(
         [program, *arguments], capture_output=True, text=True, check=False, cwd=tmp_path
     )
 
 
-def test_systemd_accepts_the_units_without_a_remark(analyze):
-    done = analyze("verify", "./crowdgauge@0.service", "./crowdgauge.target")
+def test_systemd_accepts_the_units_without_a_remark(analyze, tmp_path):
+    done = analyze("verify", *tmp_path.iterdir())
     assert done.returncode == 0 and "crowdgauge" not in done.stderr, done.stderr
 
 

@@ -85,9 +85,16 @@ class Relay(TcpServer):
         super().__init__(self._relay)
         self._target, self.flowing = port, threading.Event()
         self.flowing.set()
+        self._open = ()
+
+    def hang_up(self):
+        for each in self._open:
+            with contextlib.suppress(OSError):
+                each.shutdown(socket.SHUT_RDWR)
 
     def _relay(self, client):
         with socket.create_connection(("127.0.0.1", self._target)) as server:
+            self._open = client, server
             threading.Thread(target=self._pump, args=(client, server), daemon=True).start()
             self._pump(server, client)
 

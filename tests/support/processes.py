@@ -33,17 +33,23 @@ def wait_for(condition, seconds=60, every=0.1):
 class Program:
     """A process that can be killed and started again, with its output in a file. It runs inside `with`."""
 
-    def __init__(self, command, log, port=None, env=None):
+    def __init__(self, command, log, port=None, env=None, ready=None):
+        """It has started when it has said `ready` once more, or else when it listens on `port`."""
+        self._ready = ready
         self.command, self.log, self.port, self.env = [str(part) for part in command], log, port, env
         self.process = None
 
     def start(self):
         with self.log.open("a") as log:
+            said = self._ready and self.output.count(self._ready)
             self.process = subprocess.Popen(
                 self.command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=self.env, cwd=self.log.parent
             )
-        if self.port:
-            wait_for(lambda: self.process.poll() is not None or is_listening(self.port))
+        if self._ready or self.port:
+            started = (
+                (lambda: self.output.count(self._ready) > said) if self._ready else lambda: is_listening(self.port)
+            )
+            wait_for(lambda: self.process.poll() is not None or started())
             assert self.process.poll() is None, self.output
         return self
 

@@ -14,12 +14,15 @@ VIEWER, PASSWORD = "viewer", "s3cr@t#pw+x"
 
 
 class RedisServer(Program):
-    def __init__(self, folder, persistent=True):
+    def __init__(self, folder, persistent=True, host="127.0.0.1", wrapper=()):
+        """With a `wrapper` it is in another network, and our own client comes in by a Unix socket."""
         port = free_port()
-        options = ["--port", port, "--bind", "127.0.0.1", "--save", "", "--appendonly", "yes" if persistent else "no"]
-        super().__init__([need_program("redis-server"), *options], folder / "redis.log", port)
-        self.url = f"redis://127.0.0.1:{port}/0"
-        self.client = Redis.from_url(self.url)
+        options = ["--port", port, "--bind", host, "--save", "", "--appendonly", "yes" if persistent else "no"]
+        options += ["--protected-mode", "no", "--unixsocket", folder / "redis.sock"] if wrapper else []
+        command = [*wrapper, need_program("redis-server"), *options]
+        super().__init__(command, folder / "redis.log", ready="Ready to accept connections")
+        self.port, self.url = port, f"redis://{host}:{port}/0"
+        self.client = Redis.from_url(f"unix://{folder}/redis.sock" if wrapper else self.url)
 
     def entries(self, stream):
         return [json.loads(fields[b"json"]) for _, fields in self.client.xrange(stream)]
@@ -28,22 +31,24 @@ class RedisServer(Program):
 class RtspServer(Program):
     """mediamtx. Watching takes VIEWER and PASSWORD."""
 
-    def __init__(self, folder, method="basic"):
-        port = free_port()
+    def __init__(self, folder, method="basic", host="127.0.0.1", wrapper=()):
+        port, self.host, self.wrapper = free_port(), host, wrapper
         users = [
             {"user": VIEWER, "pass": PASSWORD, "permissions": [{"action": "read"}]},
             {"user": "source", "pass": "source", "permissions": [{"action": "publish"}]},
         ]
         config = {
             **dict.fromkeys(("rtmp", "hls", "webrtc", "srt"), False),
-            **{"rtspAddress": f"127.0.0.1:{port}", "rtspTransports": ["tcp"], "rtspAuthMethods": [method]},
+            **{"rtspAddress": f"{host}:{port}", "rtspTransports": ["tcp"], "rtspAuthMethods": [method]},
             **{"authInternalUsers": users, "paths": {"all_others": None, "single": {"maxReaders": 1}}},
         }
         (folder / f"mediamtx-{port}.yml").write_text(yaml.safe_dump(config))
-        super().__init__([need_program("mediamtx"), f"mediamtx-{port}.yml"], folder / f"mediamtx-{port}.log", port)
+        command = [*wrapper, need_program("mediamtx"), f"mediamtx-{port}.yml"]
+        super().__init__(command, folder / f"mediamtx-{port}.log", ready="listener opened")
+        self.port = port
 
     def url(self, path):
-        return f"rtsp://127.0.0.1:{self.port}/{path}"
+        return f"rtsp://{self.host}:{self.port}/{path}"
 
     def camera(self, path, clip):
         return _Camera(self, path, clip)
@@ -55,7 +60,9 @@ class _Camera(Program):
     def __init__(self, server, path, clip):
         source = ["-v", "error", "-re", "-stream_loop", "-1", "-i", clip, "-c", "copy"]
         target = ["-f", "rtsp", "-rtsp_transport", "tcp", server.url(path).replace("//", "//source:source@")]
-        super().__init__([need_program("ffmpeg"), *source, *target], server.log.with_name(f"camera-{path}.log"))
+        super().__init__(
+            [*server.wrapper, need_program("ffmpeg"), *source, *target], server.log.with_name(f"camera-{path}.log")
+        )
         self._announcements = lambda: server.output.count(f"is publishing to path '{path}'")
 
     def start(self):

@@ -12,7 +12,7 @@ from tests.support.needs import need_data
 from train.data.crops import random_crop
 from train.data.datasets import read_dataset
 from train.data.targets import density_target
-from train.recipe import Crops, Source
+from train.recipe import Crops
 from train.scores import score, score_by_size
 
 COORDINATE = st.floats(0, 63.5, width=32)
@@ -33,9 +33,7 @@ def test_a_target_peaks_in_its_heads_cell():
 def test_heads_follow_the_picture_through_zoom_tilt_and_flip(seed):
     rgb = np.zeros((300, 400, 3), np.uint8)
     rgb[116:124, 256:264] = 255
-    crop, heads = random_crop(
-        rgb, np.array([[260, 120]], np.float32), Crops(), Source(path="."), np.random.default_rng(seed)
-    )
+    crop, heads = random_crop(rgb, np.array([[260, 120]], np.float32), Crops(), (0.7, 1.5), np.random.default_rng(seed))
     for x, y in heads[((heads > 12) & (heads < 244)).all(axis=1)]:
         rows, columns = np.indices(crop.shape[:2]) + 0.5
         assert [np.average(axis, weights=crop[..., 0]) for axis in (columns, rows)] == pytest.approx([x, y], abs=0.2)

@@ -135,7 +135,7 @@ def test_the_ranking_schedules(recipe_file, scenes, schedule, kinds):
     [recipe] = load_stages(
         recipe_file(5, ranking=ranked(scenes, schedule), **({"data": []} if schedule == "only" else {}))
     )
-    batches = Batches(recipe)
+    batches = Batches.read(recipe)
     assert "".join(" LRB"[("rgb" in batches[step]) + 2 * ("nested" in batches[step])] for step in range(5)) == kinds
 
 

@@ -78,7 +78,7 @@ def test_train_survives_kill_9_and_exports_a_bundle_that_counts(recipe_file, tmp
 
 
 def test_a_graph_that_counts_otherwise_fails_the_parity_proof(shipped, scenes):
-    graph, samples = trace(shipped), read_dataset(scenes)[:1]
+    graph, samples = trace(shipped), [load_fitted(read_dataset(scenes)[0])[0]]
     assert prove_parity(shipped, {"fp16.onnx": graph.SerializeToString()}, samples)["fp16.onnx"] < 1e-4
     next(each for each in graph.graph.initializer if each.name == "decoder.2.bias").raw_data = np.float32(-9).tobytes()
     with pytest.raises(InputError, match="differ from PyTorch"):
@@ -88,7 +88,11 @@ def test_a_graph_that_counts_otherwise_fails_the_parity_proof(shipped, scenes):
 def test_the_shipped_graphs_weights_and_recipe_belong_together(shipped):
     bundle, recipe = open_bundle("fast"), load(ROOT / "train/recipes/fast.yaml", Recipe)
     graphs = {path.name: bundle.read(path.name) for path in (SHIPPED / "fast").glob("*.onnx")}
-    parity = prove_parity(shipped, graphs, read_dataset(need_data("ShanghaiTech/part_B_final"), "val")[:3])
+    parity = prove_parity(
+        shipped,
+        graphs,
+        [load_fitted(sample)[0] for sample in read_dataset(need_data("ShanghaiTech/part_B_final"), "val")[:3]],
+    )
     assert max(parity.values()) < 0.03
     assert (shipped.spec, bundle.card["training"]["steps"]) == (recipe.network, recipe.schedule.steps)
 

@@ -1,6 +1,7 @@
 """A recipe's pictures as training batches."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Self
 
 import numpy as np
 from numpy.random import Generator
@@ -15,7 +16,7 @@ from train.data.datasets import read_dataset
 from train.data.disguise import hide_behind, recolour_hair
 from train.data.sample import Points, Sample
 from train.data.targets import density_target
-from train.data.unlabelled import find_stills, load_still, nested_crops
+from train.data.unlabelled import Still, find_stills, load_still, nested_crops
 from train.recipe import Labelled, Recipe, SceneFilter, Source
 
 
@@ -25,11 +26,15 @@ class Batches:
     It has `rgb` (crop, height, width, 3), `density` and `weight` for labelled crops, `nested` for ranked ones, or both.
     """
 
-    def __init__(self, recipe: Recipe, rank: int = 0) -> None:
-        self._recipe, self._rank = recipe, rank
-        self.samples = [select(source) for source in recipe.data]
-        self._scenery = [sample for samples in self.samples for sample in samples if not len(sample.heads_xy)]
-        self.stills = find_stills(recipe.ranking.pictures) if recipe.ranking else []
+    def __init__(self, recipe: Recipe, samples: list[list[Sample]], stills: Sequence[Still], rank: int = 0) -> None:
+        """`samples` has a list for each of the recipe's sources."""
+        self._recipe, self.samples, self.stills, self._rank = recipe, samples, stills, rank
+        self._scenery = [sample for each in samples for sample in each if not len(sample.heads_xy)]
+
+    @classmethod
+    def read(cls, recipe: Recipe, rank: int = 0) -> Self:
+        samples = [select(source) for source in recipe.data]
+        return cls(recipe, samples, find_stills(recipe.ranking.pictures) if recipe.ranking else [], rank)
 
     def __getitem__(self, step: int) -> dict[str, NDArray[Any]]:
         ranking = self._recipe.ranking
@@ -65,7 +70,7 @@ class Batches:
         return dict(zip(("rgb", "density", "weight"), map(np.stack, zip(*rows, strict=True)), strict=True))
 
     def _crop(self, source: Source, samples: list[Sample], rng: Generator) -> tuple[Rgb, Points]:
-        return random_crop(*load_fitted(samples[rng.integers(len(samples))]), self._recipe.crops, source, rng)
+        return random_crop(*load_fitted(samples[rng.integers(len(samples))]), self._recipe.crops, source.zoom, rng)
 
 
 def select(data: Labelled) -> list[Sample]:

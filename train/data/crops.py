@@ -11,23 +11,25 @@ from numpy.typing import NDArray
 from counting.pictures import read_picture
 from counting.sizing import Rgb, fit
 from train.data.sample import Points, Sample
-from train.recipe import Crops, Source
+from train.recipe import Crops
 
 CACHED_PICTURES = 1500  # 3.5 GB at the standard size; larger sets stream from disk
+
+Zooms = tuple[float, float]
 
 
 @lru_cache(CACHED_PICTURES)
 def load_fitted(sample: Sample) -> tuple[Rgb, Points]:
     """The picture and its heads at the size at which it would be served."""
     original = read_picture(sample.picture)
-    rgb = fit(original)
+    rgb = fit(original, sample.input_pixels)
     size = np.array(rgb.shape[1::-1], np.float32)
     return rgb, np.clip(sample.heads_xy * size / original.shape[1::-1], 0, size - 0.01).astype(np.float32)
 
 
-def random_crop(rgb: Rgb, heads_xy: Points, crops: Crops, source: Source, rng: Generator) -> tuple[Rgb, Points]:
+def random_crop(rgb: Rgb, heads_xy: Points, crops: Crops, zooms: Zooms, rng: Generator) -> tuple[Rgb, Points]:
     size = np.array(rgb.shape[1::-1])
-    centre, linear = _window(size, crops, rng) if crops.sliding else _warp(size, heads_xy, crops, source, rng)
+    centre, linear = _window(size, crops, rng) if crops.sliding else _warp(size, heads_xy, crops, zooms, rng)
     shift = crops.size / 2 - linear @ centre
     heads = (heads_xy @ linear.T + shift).astype(np.float32)
     to_pixel_centres = shift + linear @ [0.5, 0.5] - 0.5
@@ -42,9 +44,9 @@ def _window(size: NDArray[Any], crops: Crops, rng: Generator) -> tuple[NDArray[A
 
 
 def _warp(
-    size: NDArray[Any], heads_xy: Points, crops: Crops, source: Source, rng: Generator
+    size: NDArray[Any], heads_xy: Points, crops: Crops, zooms: Zooms, rng: Generator
 ) -> tuple[NDArray[Any], NDArray[Any]]:
-    zoom = np.exp(rng.uniform(*np.log(source.zoom)))
+    zoom = np.exp(rng.uniform(*np.log(zooms)))
     reach = np.minimum(crops.size / zoom, size) / 2
     if len(heads_xy) and rng.random() < crops.near_head:
         centre = heads_xy[rng.integers(len(heads_xy))] + rng.uniform(-reach, reach)

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from counting.pictures import from_jpeg, to_jpeg
 from counting.sizing import Rgb, Size, resize
 
 
@@ -20,8 +21,7 @@ def damage(rgb: Rgb, rng: Generator) -> Rgb:
         noise = rng.standard_normal((*rgb.shape[:2], 1), np.float32) * rng.uniform(2, 9)
         rgb = np.clip(rgb + noise, 0, 255).astype(np.uint8)
     if rng.random() < 0.6:
-        _, jpeg = cv2.imencode(".jpg", rgb[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(25, 85))])
-        rgb = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR_RGB))
+        rgb = from_jpeg(to_jpeg(rgb, int(rng.integers(25, 85))))
     return resize(rgb, size)
 
 
@@ -35,7 +35,9 @@ def shade(rgb: Rgb, rng: Generator) -> Rgb:
     field = cv2.resize(rng.standard_normal((3, 3), np.float32), rgb.shape[1::-1], interpolation=cv2.INTER_CUBIC)
     lit = np.clip((field + rng.uniform(-1, 0.5)) * rng.choice([1, 4, 30]), 0, 1)
     levels = np.linspace(0, 1, 256) ** rng.uniform(0.9, 1.6) * rng.uniform(55, 150) + rng.uniform(0, 18)
-    return cv2.blendLinear(rgb, cv2.LUT(rgb, levels.astype(np.uint8)), lit.astype(np.float32), (1 - lit).astype(np.float32))
+    return cv2.blendLinear(
+        rgb, cv2.LUT(rgb, levels.astype(np.uint8)), lit.astype(np.float32), (1 - lit).astype(np.float32)
+    )
 
 
 def _relight(rgb: Rgb, rng: Generator) -> Rgb:

@@ -39,6 +39,10 @@ def read_dataset(folder: Path, split: str | None = None) -> list[Sample]:
     return samples
 
 
+def read_every_split(folder: Path) -> list[Sample]:
+    return list({sample.picture: sample for samples in _recognise(folder).values() for sample in samples}.values())
+
+
 def _derived(splits: Splits, split: str) -> list[Sample]:
     if split == "fit" and "val" in splits:
         return splits.get("train", [])

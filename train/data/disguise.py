@@ -1,4 +1,4 @@
-"""Changes to what a crop shows, against two short cuts: that a head is a dark blob, and that near a crowd anything is one."""
+"""Changes against two short cuts: that a head is a dark blob, and that near a crowd anything is a head."""
 
 import cv2
 import numpy as np

@@ -13,7 +13,8 @@ import numpy as np
 
 from counting.errors import InputError
 from counting.files import write_atomically
-from counting.pictures import PICTURE_SUFFIXES, upright_size
+from counting.formats import PICTURE_SUFFIXES
+from counting.pictures import upright_size
 from train.data.sample import Points, Sample, Splits, as_points, read_labels
 
 FORMAT = 1

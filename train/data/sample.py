@@ -13,7 +13,8 @@ from scipy.io import loadmat
 from scipy.io.matlab import MatReadError
 
 from counting.errors import InputError
-from counting.pictures import PICTURE_SUFFIXES
+from counting.formats import PICTURE_SUFFIXES
+from counting.sizing import STANDARD_PIXELS
 
 Points = NDArray[np.float32]
 Picked = TypeVar("Picked")
@@ -40,6 +41,7 @@ class Sample:
     picture: Path
     heads_xy: Points  # (people, 2), in the upright picture's pixels; a head may lie just outside it
     conditions: Conditions | None = None
+    input_pixels: int = STANDARD_PIXELS  # the area at which its camera is counted
 
 
 Splits = dict[str, list[Sample]]

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.random import Generator
 
 from counting.errors import InputError
-from counting.pictures import PICTURE_SUFFIXES, read_picture, upright_size
+from counting.formats import PICTURE_SUFFIXES, VIDEO_SUFFIXES
+from counting.pictures import read_picture, upright_size
 from counting.sizing import Rgb, Size, fit, resize
 from train.data.datasets import read_dataset
 from train.recipe import Pictures
 
-VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".ts"}
 VIDEO_STEP_S = 2
 CACHED_PICTURES = 1000
 NESTED, SHRINK, ANCHOR_AREA = 5, 0.75, 1 / 8

@@ -1,5 +1,6 @@
 """Three levels of features from a timm convolutional network."""
 
+import copy
 from collections.abc import Iterator
 
 import timm
@@ -45,7 +46,18 @@ class Backbone(nn.Module):
 
     def freeze_through(self, module: str) -> None:
         """Stop the layers up to `module` from learning. They hold the largest maps, so this saves the most time."""
-        self._frozen = self._positions(module)[-1] + 1
+        self._freeze(self._positions(module)[-1] + 1)
+
+    def freeze_before_stride(self, stride: int) -> None:
+        """The same for the layers whose maps are finer than `stride`, whatever their names."""
+        pixels, finer = torch.zeros(1, 3, 64, 64, device=next(self.parameters()).device), 0
+        with torch.no_grad():
+            for unit in copy.deepcopy(self.units).eval():
+                finer += (pixels := unit(pixels)).shape[2] > 64 // stride
+        self._freeze(finer)
+
+    def _freeze(self, units: int) -> None:
+        self._frozen = units
         self.units[: self._frozen].requires_grad_(False)
         self.train(self.training)
 

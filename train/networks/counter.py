@@ -60,7 +60,13 @@ class CountingNetwork(nn.Module):
         self.register_buffer("shift", -mean / deviation)
 
     def forward(self, rgb: Tensor) -> Tensor:
-        fused = self.levels(self.backbone(torch.addcmul(self.shift, rgb.float().permute(0, 3, 1, 2), self.scale)))
+        return self.decode(self.fuse(rgb))
+
+    def fuse(self, rgb: Tensor) -> Tensor:
+        pixels = torch.addcmul(self.shift, rgb.float().permute(0, 3, 1, 2), self.scale)
+        return self.levels(self.backbone(pixels))  # type: ignore[no-any-return]
+
+    def decode(self, fused: Tensor) -> Tensor:
         with torch.autocast(fused.device.type, enabled=False):
             # Softplus, unlike ReLU, cannot die at zero.
-            return functional.softplus(self.decoder(fused.float() if self.training else fused))[:, 0]
+            return functional.softplus(self.decoder(fused.float() if fused.dtype != torch.float32 else fused))[:, 0]

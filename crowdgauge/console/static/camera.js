@@ -49,7 +49,7 @@ export function cameraPage(name) {
       camera.reason === "moved" && site.admin && button("The zones are right: confirm this view", () => request("confirm-view", { camera: name }, {}), "primary"),
       site.editable && h("a", { class: "button", href: cameraLink(name, "setup") }, "Set up"));
     refresh(zones, zoneTable(site, site.order.filter(([each]) => each === name)), outlines?.doubts.map((doubt) => h("p", { class: "hint" }, `Note: ${doubt}.`)));
-    picture.update(site, camera);
+    picture.update(camera);
     if (outlines) show(picture.layer, zoneShapes(outlines, camera));
     if (performance.now() - historyAt > HISTORY_EVERY_MS) showHistory(site, camera);
   }

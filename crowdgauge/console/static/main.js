@@ -1,13 +1,15 @@
 // The frame around every page: routing, polling, and the line that says how much is known.
 
 import { request } from "./api.js";
+import { auditPage } from "./audit.js";
 import { cameraPage } from "./camera.js";
 import { clockTime, h, show } from "./dom.js";
 import { addCameraPage, signInPage } from "./forms.js";
+import { labelPage } from "./label.js";
 import { overviewPage } from "./overview.js";
 import { setupPage } from "./setup.js";
 
-const PAGES = { "": overviewPage, camera: cameraPage, setup: setupPage, add: addCameraPage };
+const PAGES = { "": overviewPage, camera: cameraPage, setup: setupPage, add: addCameraPage, label: labelPage, audit: auditPage };
 const element = (id) => document.getElementById(id);
 let page = null;
 let site = null;
@@ -32,7 +34,7 @@ function blinded(last) {
     detail: "the console has lost its server",
     zones: Object.fromEntries(Object.entries(camera.zones).map(([name, zone]) => [name, blind(zone)])),
   }));
-  return { ...last, cameras, own: [], disconnected: true };
+  return { ...last, cameras, disconnected: true };
 }
 
 function showHeader() {
@@ -58,6 +60,7 @@ function showHeader() {
   );
   element("site-name").textContent = site.name;
   element("add-camera").hidden = !site.editable;
+  element("label").hidden = element("audit").hidden = !site.labels;
   document.title = critical ? `(${critical} critical) ${site.name}` : site.name;
 }
 
@@ -78,5 +81,6 @@ async function poll() {
 }
 
 addEventListener("hashchange", route);
+addEventListener("keydown", (event) => page.key?.(event));
 route();
 poll();

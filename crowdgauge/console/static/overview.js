@@ -19,7 +19,7 @@ function tile(name) {
     const people = camera.zones.all.people;
     element.className = `tile ${state}`;
     refresh(caption, h("strong", {}, name), people != null && h("span", {}, `${people.toFixed(0)} people`), badge(state));
-    picture.update(site, camera);
+    picture.update(camera);
     if (await outlines) show(picture.layer, zoneShapes(await outlines, camera));
   }
   return { element, update };

@@ -38,16 +38,13 @@ export function livePicture(name, query) {
   const element = h("div", { class: "picture blank" }, image, layer, cover);
   let loading = false;
 
-  async function update(site, camera) {
-    const own = site.own.includes(name);
-    const elsewhere = !own && !camera.reason && camera.console_url;
+  async function update(camera) {
+    const watched = !["unwatched", "disconnected"].includes(camera.reason);
     element.classList.toggle("blind", Boolean(camera.reason));
-    show(cover,
-      camera.reason && [h("strong", {}, "Unknown"), camera.detail],
-      elsewhere && h("a", { href: `${camera.console_url}/#/camera/${encodeURIComponent(name)}` }, "Watch it on its own worker"));
+    show(cover, camera.reason && [h("strong", {}, "Unknown"), camera.detail]);
     if (loading) return;
     loading = true;
-    const blob = own && (await request("picture", { camera: name, ...query }).catch(() => null));
+    const blob = watched && (await request("picture", { camera: name, ...query }).catch(() => null));
     loading = false;
     element.classList.toggle("blank", !blob);
     URL.revokeObjectURL(image.src);

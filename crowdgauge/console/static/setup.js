@@ -150,7 +150,7 @@ export function setupPage(name) {
   function update(site) {
     const camera = site.cameras.find((each) => each.camera === name);
     size = camera?.size;
-    if (camera) picture.update(site, camera);
+    if (camera) picture.update(camera);
   }
   const element = h("form", { onsubmit: submitting(save) },
     h("div", { class: "title" }, h("h1", {}, `Set up ${name}`), h("span"), h("a", { class: "button", href: cameraLink(name) }, "Cancel"), h("button", { class: "primary" }, "Save")),

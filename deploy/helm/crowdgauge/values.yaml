@@ -24,6 +24,13 @@ resources:
 # One NVIDIA GPU for each worker. Needs the GPU image.
 gpu: false
 
+# For the CronJob, which is made if the config has retraining.schedule.
+retraining:
+  image: "" # built with EXTRAS=train
+  resources:
+    requests: {cpu: 100m, memory: 3Gi}
+    limits: {cpu: "2", memory: 6Gi}
+
 storage:
   size: 10Gi
   className: ""

@@ -1,4 +1,3 @@
-{{- $secret := required "existingSecret: name a Secret that holds ADMIN_TOKEN" .Values.existingSecret }}
 {{- $resources := deepCopy .Values.resources }}
 {{- if .Values.gpu }}{{ $resources = merge $resources (dict "limits" (dict "nvidia.com/gpu" 1)) }}{{ end }}
 {{- range $shard := until (int .Values.shards) }}
@@ -23,48 +22,18 @@ spec:
         {{- /* Cameras and limits are reloaded while running. Only the other keys are worth a restart. */}}
         crowdgauge/restart-on: {{ omit $.Values.config "name" "timezone" "defaults" "cameras" | toJson | sha256sum | quote }}
     spec:
-      automountServiceAccountToken: false
-      enableServiceLinks: false
-      imagePullSecrets: {{ toJson $.Values.imagePullSecrets }}
-      nodeSelector: {{ toJson $.Values.nodeSelector }}
-      tolerations: {{ toJson $.Values.tolerations }}
-      securityContext:
-        runAsNonRoot: true
-        runAsUser: 10001
-        runAsGroup: 10001
-        fsGroup: 10001
-        seccompProfile: {type: RuntimeDefault}
+      {{- include "crowdgauge.pod" $ | nindent 6 }}
       containers:
         - name: crowdgauge
           image: {{ required "image: name the image that you built and pushed" $.Values.image | quote }}
           args: [run, /site/site.yaml, --shard, "{{ $shard }}/{{ int $.Values.shards }}", --listen, "0.0.0.0:8470"]
           ports: [{name: http, containerPort: 8470}]
-          envFrom: [{secretRef: {name: {{ quote $secret }}}}]
-          env:
-            {{- /* Named, so that a Secret without them stops the pod with a clear event. */}}
-            - {name: ADMIN_TOKEN, valueFrom: {secretKeyRef: {name: {{ quote $secret }}, key: ADMIN_TOKEN}}}
-            {{- if include "crowdgauge.sharesRedis" $ }}
-            - {name: REDIS_URL, valueFrom: {secretKeyRef: {name: {{ quote $secret }}, key: REDIS_URL}}}
-            {{- end }}
-            {{- if lt $shard (len $.Values.consoleUrls) }}
-            - {name: CONSOLE_URL, value: {{ index $.Values.consoleUrls $shard | quote }}}
-            {{- end }}
           startupProbe: {httpGet: {path: /healthz, port: http}, periodSeconds: 2, timeoutSeconds: 5, failureThreshold: 300}
           livenessProbe: {httpGet: {path: /healthz, port: http}, periodSeconds: 10, timeoutSeconds: 5}
           readinessProbe: {httpGet: {path: /readyz, port: http}, periodSeconds: 5, timeoutSeconds: 5}
           resources: {{ toJson $resources }}
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
-          volumeMounts:
-            - {name: site, mountPath: /site, readOnly: true}
-            - {name: data, mountPath: /data}
-            - {name: tmp, mountPath: /tmp}
-      volumes:
-        - {name: site, configMap: {name: {{ include "crowdgauge.name" $ }}}}
-        - {name: data, persistentVolumeClaim: {claimName: {{ $name }}}}
-        - {name: tmp, emptyDir: {}}
+          {{- include "crowdgauge.container" (list $ $shard) | nindent 10 }}
+      {{- include "crowdgauge.volumes" (list $ $shard) | nindent 6 }}
 ---
 apiVersion: v1
 kind: Service

@@ -1,0 +1,113 @@
+"""Redis, the console and a scrape under 2,000 cameras' readings: python -m benchmarks.scale [CAMERAS]
+
+One process stands in for all the workers. It is the real monitor from the density map on, with no decoding or counting.
+"""
+
+import multiprocessing
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from unittest.mock import patch
+from urllib.request import urlopen
+
+import numpy as np
+import yaml
+
+from benchmarks.measuring import cpu_seconds, median_ms, print_table, resident_mb
+from counting.probe import probe_frame
+from counting.sizing import Size
+from crowdgauge.config.following import ConfigFile
+from crowdgauge.config.values import Endpoint
+from crowdgauge.console.server import bind, serving
+from crowdgauge.monitor.service import Monitor
+from crowdgauge.monitor.sharding import HUB, Shard
+from ingest.slots import Frame
+from tests.support.processes import free_port, wait_for
+from tests.support.product import crowdgauge
+from tests.support.servers import RedisServer
+
+EVERY_S, MEASURE_S = 2, 20
+LIMITS = {"warning": {"people": 100, "hold": 0}, "critical": {"people": 500}}
+ZONES = {"left": {"polygon": [[0, 0], [0.5, 0], [0.5, 1], [0, 1]], "alerts": LIMITS}}
+
+
+def serve(config: Path, index: int, port: int) -> None:
+    """One camera in twenty is in alert."""
+    rgb, file, listen = probe_frame(Size(256, 144)), ConfigFile(config), Endpoint("127.0.0.1", port)
+    maps = [np.full((84, 148), people / 84 / 148, np.float32) for people in (150, *[30] * 19)]
+    with patch("crowdgauge.monitor.worker.Feed") as feed:
+        feed.return_value = type(
+            "Still", (), {"problem": None, "facts": None, "dropped": {"behind": 0}, "start": list}
+        )()
+        monitor = Monitor(file.site.model_copy(update={"listen": listen}), file, Shard(index, 1, clustered=True), 1)
+        with serving(monitor, bind(listen)):
+            while True:
+                began = time.monotonic()
+                for number, watch in enumerate(monitor.worker.cameras.values()):
+                    if seen := watch.observe(Frame(rgb, (1920, 1080), time.monotonic(), 0), maps[number % 20]):
+                        monitor.outbox.put(watch.name, time.time(), "fast", *seen)
+                monitor.tick()
+                time.sleep(max(began + EVERY_S - time.monotonic(), 0))
+
+
+def fetch(port: int, path: str) -> bytes:
+    with urlopen(f"http://127.0.0.1:{port}{path}", timeout=60) as answer:
+        return bytes(answer.read())
+
+
+def rows(folder: Path, redis: RedisServer, cameras: int) -> Iterator[tuple[str, object]]:
+    defaults = {"alerts": LIMITS, "zones": ZONES, "ignore": ["frozen", "moved", "blurred"]}
+    urls = {f"camera-{number}": "rtsp://127.0.0.1:9/" for number in range(cameras)}  # never opened
+    (config := folder / "site.yaml").write_text(
+        yaml.safe_dump({"redis": redis.url, "defaults": defaults, "cameras": urls})
+    )
+    ports = free_port(), free_port()
+    workers, hub = (
+        multiprocessing.Process(target=serve, args=(config, *each), daemon=True)
+        for each in zip((0, HUB), ports, strict=True)
+    )
+    workers.start()
+    hub.start()
+    last = f"crowdgauge:readings:camera-{cameras - 1}"
+    wait_for(lambda: redis.client.xlen(last) > 2, 180, 1)
+
+    def totals() -> np.ndarray:
+        spent = [1000 * cpu_seconds(pid) for pid in (redis.process.pid, hub.pid)]
+        return np.array(
+            [
+                time.monotonic(),
+                cameras * redis.client.xlen(last),
+                *spent,
+                redis.client.info()["total_net_input_bytes"] / 1e6,
+            ]
+        )
+
+    before = totals()
+    time.sleep(MEASURE_S)
+    rates = (change := totals() - before)[1:] / change[0]
+    yield from zip(
+        ("readings a second", "Redis, CPU ms a second", "idle hub, CPU ms a second", "MB a second into Redis"),
+        rates.tolist(),
+        strict=True,
+    )
+    yield "Redis, bytes a reading", redis.client.memory_usage(last, samples=0) / redis.client.xlen(last)
+    yield "Redis, MB", redis.client.info()["used_memory"] / 2**20
+    yield "the hub, MB", resident_mb(hub.pid or 0)
+    for name, port, path in (
+        ("the console's poll", ports[1], "/api/site"),
+        ("the hub's scrape", ports[1], "/metrics"),
+        ("every camera in one scrape", ports[0], "/metrics"),
+    ):
+        yield f"{name}, ms", median_ms(lambda: fetch(port, path), 3)  # noqa: B023
+        yield f"{name}, kB", len(fetch(port, path)) / 1000
+    yield "series a camera", sum(b"camera=" in line for line in fetch(ports[0], "/metrics").splitlines()) / cameras
+    yield "`status`, ms", median_ms(lambda: crowdgauge("status", config, "--json"), 1)
+    workers.kill()
+    hub.kill()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch, RedisServer(Path(scratch)) as server:
+        print_table(["measure", "value"], rows(Path(scratch), server, int(sys.argv[1]) if sys.argv[1:] else 2000))

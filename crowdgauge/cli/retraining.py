@@ -1,0 +1,152 @@
+"""Commands that fit a model to a site, and choose which model serves it."""
+
+import json
+import os
+import time
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from counting.errors import InputError, needs_extra
+from crowdgauge.cli.options import Config, Json, Model, load_site, progress_bar
+
+app = Typer()
+models = Typer(help="A site's promoted models.", no_args_is_help=True)
+labels = Typer(help="Move a site's frames and labels to and from other tools.", no_args_is_help=True)
+app.add_typer(models, name="models")
+app.add_typer(labels, name="labels")
+
+Data = Annotated[Path, Argument(help="A folder of pictures with their labels.")]
+MINUTES = {"min": 0.01, "max": 1440, "help": "How long to take."}
+
+
+@app.command()
+def adapt(
+    data: Data,
+    out: Annotated[Path, Option(help="A new folder for the bundle.")],
+    model: Model = "fast",
+    unlabelled: Annotated[Path | None, Option(help="More pictures and videos of the site, with no labels.")] = None,
+    minutes: Annotated[float, Option(**MINUTES)] = 10,  # type: ignore[call-overload]
+    split: Annotated[str, Option(help="The part of DATA to learn from.")] = "train",
+) -> None:
+    """Fit a model to one site's labelled pictures."""
+    started = time.monotonic()
+    from counting.counter import Counter
+    from crowdgauge.retraining.exchange import finished
+    from train.data.batches import select
+    from train.data.unlabelled import find_stills
+    from train.recipe import Labelled, Pictures
+
+    _new_folder(out)
+    counter = Counter(model, "cpu", precision="float")
+    if not (samples := finished(select(Labelled(path=data, split=split)), counter)):
+        raise InputError(f"{data}: no picture has a point on it")
+    stills = find_stills([Pictures(path=unlabelled)]) if unlabelled else []
+    with needs_extra("train"):
+        from crowdgauge.retraining.adapting import adapt_to_site
+
+    with progress_bar() as bar:
+        task, card = bar.add_task("adapting", total=100), {"name": out.resolve().name}
+        adapt_to_site(
+            counter.bundle,
+            samples,
+            stills,
+            out,
+            card,
+            started,
+            minutes,
+            lambda done: bar.update(task, completed=100 * done),
+        )
+    print(out.resolve())
+
+
+@app.command()
+def retrain(
+    config: Config,
+    minutes: Annotated[float | None, Option(**MINUTES)] = None,  # type: ignore[call-overload]
+    as_json: Json = False,
+) -> None:
+    """Adapt to the site's labels if any are new, and promote the result if it is better and no less safe."""
+    os.nice(19)  # before any thread starts
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # spinning threads would slow the cameras' cores
+    from dataclasses import asdict
+
+    from crowdgauge.retraining.job import retrain as run
+
+    site = load_site(config)
+    outcome = run(site, minutes or site.retraining.minutes)
+    print(json.dumps(asdict(outcome)) if as_json else f"{outcome.result}: {outcome.reason}")
+
+
+@models.command("list")
+def list_models(config: Config, as_json: Json = False) -> None:
+    """Show the base model and every promoted one, oldest first."""
+    from crowdgauge.models.choice import describe_models
+
+    rows = describe_models(load_site(config))
+    lines = (f"{'*' if row['live'] else ' '} {row['version']}  {row['name']}  {row['problem'] or ''}" for row in rows)
+    print(json.dumps({"models": rows}) if as_json else "\n".join(line.rstrip() for line in lines))
+
+
+@models.command()
+def promote(
+    config: Config,
+    model: Annotated[str, Argument(help="A bundle folder, a shipped model, or a version from `models list`.")],
+    force: Annotated[bool, Option("--force", help="Even if it is worse on dense crowds or empty scenes.")] = False,
+) -> None:
+    """Make a model the one that serves. Running workers take it up within seconds."""
+    from crowdgauge.models.promoting import promote as run
+
+    bundle = run(load_site(config), model, force)
+    print(f"promoted {bundle.name} ({bundle.version})")
+
+
+@models.command()
+def rollback(config: Config) -> None:
+    """Go back to the model that served before the last promotion."""
+    from crowdgauge.models.promoting import roll_back
+
+    bundle = roll_back(load_site(config))
+    print(f"rolled back to {bundle.name} ({bundle.version})")
+
+
+@labels.command("import")
+def import_labels(
+    config: Config, data: Data, camera: Annotated[str | None, Option(help="The camera that took the pictures.")] = None
+) -> None:
+    """Add a CVAT, Label Studio, COCO or labels.json export to the site's labels."""
+    from counting.counter import Counter
+    from crowdgauge.retraining import exchange
+    from crowdgauge.retraining.library import Library
+    from train.data.datasets import read_every_split
+
+    site = load_site(config)
+    camera = camera or (next(iter(site.cameras)) if len(site.cameras) == 1 else None)
+    if camera is not None and camera not in site.cameras:
+        raise InputError(f'--camera: {config} has no camera "{camera}"')
+    samples = exchange.finished(read_every_split(data), Counter(site.retraining.base, "cpu", precision="float"))
+    taken_by = (camera, site.cameras[camera].input_pixels) if camera else None
+    exchange.import_labels(Library(site.data_dir), samples, taken_by)
+    print(f"{len(samples)} labelled frames imported")
+
+
+@labels.command("export")
+def export_labels(config: Config, folder: Annotated[Path, Argument(metavar="DIR", help="A new folder.")]) -> None:
+    """Write every kept frame, and a labels.json of those that are labelled."""
+    from crowdgauge.retraining.exchange import export_frames
+    from crowdgauge.retraining.library import Library
+
+    frames = (library := Library(load_site(config).data_dir)).frames()
+    _new_folder(folder)
+    written = export_frames(library, frames, folder)
+    print(f"{len(written)} frames, {sum(bool(frame.labelled) for frame in frames)} labelled, in {folder}")
+
+
+def _new_folder(folder: Path) -> None:
+    """Tried now, so that ten minutes of work do not end in "permission denied"."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder}: it exists and is not empty; name a new folder")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(folder.parent, os.W_OK):
+        raise InputError(f"{folder.parent}: Permission denied")

@@ -1,0 +1,50 @@
+"""A config that may change while it is in use."""
+
+import logging
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from counting.errors import InputError
+from crowdgauge.config.document import read_bytes
+from crowdgauge.config.loading import load
+from crowdgauge.config.site import Site
+
+log = logging.getLogger(__name__)
+
+
+class ConfigFile:
+    """`site` and `content` are the last good ones. `read` stands in for the file on a machine that has none."""
+
+    def __init__(self, path: Path, content: bytes | None = None, read: Callable[[], bytes] | None = None) -> None:
+        self.path, self.editable, self._read = path, read is None, read or partial(read_bytes, path)
+        self.content = self._seen = self._read() if content is None else content
+        self._tried: bytes | None = self.content
+        self.site = load(path, Site, self.content)
+        self.error: str | None = None
+
+    def parse_again(self) -> None:
+        """The next look takes the file for new, as it is when a variable that it names has changed."""
+        self._tried = None
+
+    def changed(self, settled_only: bool) -> bool:
+        """Whether there is a new `site`. A bad file changes nothing.
+
+        `settled_only` waits for two calls to see the same bytes: half of a file that is being written is
+        often valid YAML, and would end the alerts of the cameras in the other half.
+        """
+        content = None
+        try:
+            seen_before, self._seen = self._seen, (content := self._read())
+            if content == self._tried or (settled_only and content != seen_before):
+                return False
+            self._tried = content
+            self.site, self.content, self.error = load(self.path, Site, content), content, None
+            return True
+        except InputError as error:
+            if str(error) != self.error:
+                log.error("%s\nthe last good config keeps running", error)
+            self.error = str(error)
+            if content is None:
+                self.parse_again()
+            return False

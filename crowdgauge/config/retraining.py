@@ -1,0 +1,48 @@
+"""The config's settings for keeping frames and learning from them."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+from cronsim import CronSim, CronSimError
+from pydantic import AfterValidator, ByteSize, Field, ValidationInfo
+
+from counting.bundle import SITE, shipped_models
+from counting.schema import Strict, beside_file
+from crowdgauge.config.values import LongSeconds
+
+DAY_S = 86400
+
+
+def _model(model: str, info: ValidationInfo) -> str:
+    return model if model in (SITE, *shipped_models()) else str(beside_file(Path(model), info))
+
+
+def _not_site(model: str) -> str:
+    if model == SITE:
+        raise ValueError("name a shipped model or a bundle folder")
+    return model
+
+
+def _cron(expression: str) -> str:
+    try:
+        if len(expression.split()) != 5:
+            raise CronSimError("it needs five fields")
+        next(CronSim(expression, datetime.now()))
+    except (CronSimError, StopIteration) as error:
+        raise ValueError(f'expected a cron expression, such as "0 3 * * *" ({error or "it never falls due"})') from None
+    return expression
+
+
+ModelName = Annotated[str, AfterValidator(_model)]
+
+
+class Retraining(Strict):
+    harvest: bool = False
+    every: Annotated[LongSeconds, Field(ge=1)] = 300  # the least time between two frames of one camera
+    quota: Annotated[ByteSize, Field(ge=10**6)] = ByteSize(2 * 10**9)
+    retention: Annotated[LongSeconds, Field(ge=1)] = 30 * DAY_S
+    schedule: Annotated[str, AfterValidator(_cron)] | None = None
+    external: bool = False  # a timer or a CronJob keeps the schedule, and `run` only watches that it does
+    minutes: Annotated[float, Field(gt=0, le=1440)] = 10
+    base: Annotated[ModelName, AfterValidator(_not_site)] = "fast"

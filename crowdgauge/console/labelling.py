@@ -1,0 +1,94 @@
+"""The routes with which an admin labels kept frames, and sees how wrong the model is."""
+
+import json
+from typing import Annotated, Any
+
+import numpy as np
+from fastapi import APIRouter, Body, Depends, HTTPException, Query, Response
+from pydantic import FiniteFloat
+
+from counting.heads import propose_heads
+from counting.pictures import from_jpeg
+from crowdgauge.console.access import Access
+from crowdgauge.monitor.service import Monitor
+from crowdgauge.retraining.audit import Audit, density_of
+from crowdgauge.retraining.library import Library
+from crowdgauge.retraining.outcome import PLOTS, SUMMARY, Journal
+from crowdgauge.retraining.variety import most_useful
+from train.data.sample import as_points
+
+MOST_HEADS = 20_000
+GONE = HTTPException(404, "That frame is no longer kept.")
+
+
+def labelling_routes(monitor: Monitor, access: Access) -> APIRouter:
+    def on_the_keeper() -> None:
+        if not monitor.worker.shard.keeper:
+            raise HTTPException(409, "Frames are kept by the worker of shard 0; use its console.")
+
+    routes = APIRouter(dependencies=[Depends(access.admin), Depends(on_the_keeper)])
+    library, journal = Library(monitor.worker.site.data_dir), Journal(monitor.worker.site.data_dir)
+    audit = Audit(library)
+
+    @routes.get("/frames/next")
+    def next_frame(skipped: Annotated[int, Query(ge=0)] = 0) -> dict[str, Any]:
+        frames = library.frames()
+        chosen = next((frame.id for number, frame in enumerate(most_useful(frames)) if number == skipped), None)
+        done = sum(frame.labelled is not None for frame in frames)
+        harvest = {"harvest": monitor.worker.site.retraining.harvest, "problem": monitor.harvester.problem}
+        return {"id": chosen, "labelled": done, "unlabelled": len(frames) - done} | harvest
+
+    @routes.get("/frames/heads")
+    def heads(id: str) -> dict[str, Any]:
+        """A person's, or else the model's proposal, which is stored nowhere."""
+        frame, jpeg = next((frame for frame in library.frames() if frame.id == id), None), library.jpeg(id)
+        if not frame or not jpeg:
+            raise GONE
+        size = from_jpeg(jpeg).shape[1::-1]
+        points = (
+            library.labels()[id]
+            if frame.labelled
+            else propose_heads(density_of(monitor.worker.counter, frame, jpeg)) * size
+        )
+        return {
+            "camera": frame.camera,
+            "time": frame.time,
+            "size": size,
+            "confirmed": bool(frame.labelled),
+            "heads": points.tolist(),
+        }
+
+    @routes.get("/frames/picture")
+    def picture(id: str) -> Response:
+        if not (jpeg := library.jpeg(id)):
+            raise GONE
+        return Response(jpeg, media_type="image/jpeg")
+
+    @routes.post("/frames/heads", status_code=204)
+    def confirm(
+        id: str, heads: Annotated[list[tuple[FiniteFloat, FiniteFloat]], Body(embed=True, max_length=MOST_HEADS)]
+    ) -> None:
+        if not (jpeg := library.jpeg(id)):
+            raise GONE
+        points = np.reshape(heads, (-1, 2))
+        if not ((points >= 0) & (points <= from_jpeg(jpeg).shape[1::-1])).all():
+            raise HTTPException(400, "A head lies outside the picture.")
+        if not library.label(id, as_points(points)):
+            raise GONE
+
+    @routes.post("/frames/delete", status_code=204)
+    def delete(id: str) -> None:
+        library.delete(id)
+
+    @routes.get("/audit")
+    def scores() -> dict[str, Any]:
+        last = journal.last()
+        report = journal.report(last, SUMMARY)
+        return audit.advance(monitor.worker.counter) | {"last": last, "report": report and json.loads(report)}
+
+    @routes.get("/audit/plots")
+    def plots() -> Response:
+        found = journal.report(journal.last(), PLOTS)
+        return Response(found, 200 if found else 204, media_type="image/png")
+
+    return routes

@@ -1,0 +1,1 @@
+"""Which model serves a site: checking one, promoting it, and getting it to every worker."""

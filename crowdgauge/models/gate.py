@@ -1,0 +1,87 @@
+"""Whether a candidate may replace the live model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from counting.counter import Counter
+from counting.sizing import Rgb, fit
+from crowdgauge.simulator.extremes import extremes
+
+SEED, HALLS = 2, 5
+OVERALL, DENSE, EMPTY = "all held-out frames", "dense crowds", "empty scenes"
+# Two exports of one model differ by this much, so less is no evidence of harm.
+NOISE_SHARE, NOISE_PEOPLE = 0.02, 0.2
+LOST_SHARE, LOST_PEOPLE = 0.2, 2
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Trial:
+    """A picture at its input size, whose count is known."""
+
+    rgb: Rgb
+    people: int
+    camera: str | None = None  # None for a built-in scene
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    subject: str
+    true: list[int]
+    live: list[float]
+    candidate: list[float]
+    allowed_mae: float
+
+    def mae(self, counted: Sequence[float]) -> float:
+        return float(np.abs(np.subtract(counted, self.true)).mean())
+
+    @property
+    def passed(self) -> bool:
+        return self.mae(self.candidate) < self.allowed_mae
+
+    def __str__(self) -> str:
+        errors = f"{self.mae(self.candidate):.2f}, against {self.mae(self.live):.2f} now"
+        return f"{self.subject}: mean error {errors}; it must be under {self.allowed_mae:.2f}"
+
+
+def built_in_trials() -> list[Trial]:
+    return [Trial(fit(view.rgb), len(view.heads_xy)) for view in chain.from_iterable(extremes(HALLS, SEED))]
+
+
+def compare(candidate: Counter, live: Counter, base: Counter, trials: Sequence[Trial]) -> list[Comparison]:
+    """Better on the site's frames together, and no worse on any camera, on dense crowds or on empty scenes.
+
+    The last two are also held to the base model, or each promotion could lose a little more.
+    """
+    true = np.array([trial.people for trial in trials])
+    new, old = _counts(candidate, trials), _counts(live, trials)
+    first = old if base.bundle.version == live.bundle.version else _counts(base, trials)
+    cameras = np.array([trial.camera or "" for trial in trials])
+
+    def comparison(subject: str, chosen: np.ndarray, *bars: np.ndarray, margin: bool = True) -> list[Comparison]:
+        if not chosen.any():
+            return []
+        best = min(np.abs(bar - true)[chosen].mean() for bar in bars)
+        allowed = best + margin * max(NOISE_SHARE * true[chosen].mean(), NOISE_PEOPLE)
+        return [Comparison(subject, true[chosen].tolist(), old[chosen].tolist(), new[chosen].tolist(), float(allowed))]
+
+    return [
+        *comparison(OVERALL, cameras != "", old, margin=False),
+        *(each for name in sorted(set(cameras) - {""}) for each in comparison(f"camera {name}", cameras == name, old)),
+        *comparison(DENSE, (cameras == "") & (true > 0), old, first),
+        *comparison(EMPTY, true == 0, old, first),
+    ]
+
+
+def compare_unlabelled(candidate: Counter, base: Counter, camera: str, pictures: Sequence[Rgb]) -> Comparison:
+    """With no label to judge by, the candidate must still find most of the people that the base model does."""
+    new, old = (_counts(counter, [Trial(rgb, 0) for rgb in pictures]) for counter in (candidate, base))
+    seen = old.round().astype(int).tolist()
+    allowed = LOST_SHARE * old.mean() + LOST_PEOPLE
+    return Comparison(f"camera {camera}, unlabelled: people lost", seen, seen, np.minimum(new, seen).tolist(), allowed)
+
+
+def _counts(counter: Counter, trials: Sequence[Trial]) -> np.ndarray:
+    return np.array(list(counter.map(lambda trial: counter.count_fitted(trial.rgb).people, trials)))

@@ -1,0 +1,25 @@
+"""Carrying a promotion between machines, through Redis. The later record wins, in either direction."""
+
+from redis import Redis
+
+from counting.bundle import open_bundle
+from counting.shelf import Promotions, Shelf
+from crowdgauge.models.choice import bundle_files, shelve
+from crowdgauge.store import keys
+
+RECORD = "promotions"  # beside it in the hash lie the live bundle's files, by name
+
+
+def share_promotions(redis: Redis, shelf: Shelf) -> None:
+    ours, stored = shelf.promotions(), redis.hget(keys.MODEL, RECORD)
+    theirs = Promotions.loads(stored) if isinstance(stored, bytes) else Promotions()
+    if ours > theirs:
+        files = bundle_files(open_bundle(shelf.folder / ours.live)) if ours.live else {}
+        with redis.pipeline() as both:
+            both.delete(keys.MODEL).hset(keys.MODEL, mapping={RECORD: ours.dumps(), **files}).execute()  # type: ignore[dict-item]
+    elif theirs > ours:
+        files = {name.decode(): content for name, content in redis.hgetall(keys.MODEL).items()}  # type: ignore[misc, union-attr]
+        theirs = Promotions.loads(files.pop(RECORD))
+        if theirs.live:
+            shelve(shelf, theirs.live, files)
+        shelf.adopt(theirs)

@@ -1,0 +1,49 @@
+"""Adapting a model to labelled frames, with everything that it rehearses made on the spot."""
+
+import logging
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from counting.bundle import Bundle
+from counting.sizing import Rgb, Size, fit
+from crowdgauge.simulator.extremes import extremes
+from train.adaptation import Lessons, adapt
+from train.data.collage import collage, cut_outs
+from train.data.sample import Sample
+from train.data.unlabelled import Still
+
+log = logging.getLogger(__name__)
+
+SEED = 1  # the gate's scenes have another
+COLLAGE = Size(448, 448)
+HALLS_PER_MINUTE, COLLAGES_PER_HALL = 1, 6
+HALLS = (2, 16)
+
+
+def adapt_to_site(
+    base: Bundle,
+    labelled: Sequence[Sample],
+    unlabelled: Sequence[Still],
+    out: Path,
+    card: dict[str, Any],
+    started: float,
+    minutes: float,
+    progress: Callable[[float], None] = lambda _: None,
+) -> None:
+    """Ends about `minutes` after `started`, on the monotonic clock. `progress` is given the share that is done."""
+    log.info("adapting %s to %d labelled and %d unlabelled pictures", base.name, len(labelled), len(unlabelled))
+    lessons = Lessons(labelled, unlabelled, rehearsal(labelled, int(np.clip(minutes * HALLS_PER_MINUTE, *HALLS))))
+    adapt(base, lessons, out, card, started + 60 * minutes, lambda run, step, _: progress(step / run.schedule.steps))
+
+
+def rehearsal(labelled: Sequence[Sample], halls: int) -> list[Rgb]:
+    rng, people = np.random.default_rng(SEED), cut_outs(labelled)
+    pictures = []
+    for number, (packed, empty) in enumerate(extremes(halls, SEED)):
+        pictures += [fit(packed.rgb), fit(packed.rgb, 640 * 360)]
+        pictures += [fit(empty.rgb, 640 * 360)] * (number % 2)
+        pictures += [collage(people, COLLAGE, rng) for _ in range(COLLAGES_PER_HALL if people else 0)]
+    return pictures

@@ -1,0 +1,123 @@
+"""A site's kept frames and their labels, in one SQLite file, so that no crash or full disk leaves half a change."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import astuple, dataclass, fields
+from pathlib import Path
+
+import numpy as np
+
+from counting.bundle import checksum
+from counting.errors import InputError
+from train.data.sample import Points, as_points
+
+FORMAT = 1
+SCHEMA = f"""
+PRAGMA auto_vacuum = FULL;
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS frames (
+    id TEXT PRIMARY KEY, camera TEXT, time REAL, held_out INTEGER, input_pixels INTEGER, bytes INTEGER,
+    people REAL, alerting INTEGER, doubt REAL, labelled REAL, heads TEXT, look BLOB
+);
+CREATE INDEX IF NOT EXISTS by_camera ON frames (camera);
+CREATE TABLE IF NOT EXISTS pictures (id TEXT PRIMARY KEY REFERENCES frames ON DELETE CASCADE, jpeg BLOB);
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Kept:
+    id: str
+    camera: str
+    time: float
+    held_out: bool  # settled when it is first kept, and never changed
+    input_pixels: int
+    bytes: int
+    people: float = 0  # as the model counted then
+    alerting: bool = False
+    doubt: float = 0
+    labelled: float | None = None  # when a person last confirmed its heads
+
+
+def frame_id(jpeg: bytes) -> str:
+    return checksum(jpeg)[:20]
+
+
+class Library:
+    """Any thread or process may use it. Reading one that does not exist creates nothing."""
+
+    def __init__(self, data_dir: Path) -> None:
+        self.path = data_dir / "frames.sqlite"
+
+    def add(self, frame: Kept, jpeg: bytes, look: bytes | None = None, heads_xy: Points | None = None) -> None:
+        """A frame that is already there keeps its record, and takes only the label."""
+        with self._open(create=True) as database:
+            row = (*astuple(frame), None, look)
+            database.execute(f"INSERT OR IGNORE INTO frames VALUES ({', '.join('?' * len(row))})", row)
+            database.execute("INSERT OR IGNORE INTO pictures VALUES (?, ?)", (frame.id, jpeg))
+            if heads_xy is not None:
+                _label(database, frame.id, heads_xy)
+
+    def label(self, id: str, heads_xy: Points) -> bool:
+        """False if the frame is gone."""
+        with self._open() as database:
+            return _label(database, id, heads_xy)
+
+    def frames(self) -> list[Kept]:
+        """Oldest first."""
+        names = ", ".join(field.name for field in fields(Kept))
+        return [Kept(*row) for row in self._rows(f"SELECT {names} FROM frames ORDER BY time, rowid")]
+
+    def labels(self) -> dict[str, Points]:
+        rows = self._rows("SELECT id, heads FROM frames WHERE heads IS NOT NULL ORDER BY id")
+        return {id: as_points(json.loads(heads)) for id, heads in rows}
+
+    def looks(self, camera: str) -> list[bytes]:
+        return [look for (look,) in self._rows("SELECT look FROM frames WHERE camera = ? AND look NOT NULL", camera)]
+
+    def jpeg(self, id: str) -> bytes | None:
+        return next((jpeg for (jpeg,) in self._rows("SELECT jpeg FROM pictures WHERE id = ?", id)), None)
+
+    def evict(self, ids: Iterable[str]) -> None:
+        """Passes over a labelled frame, even one that was labelled a moment ago."""
+        with self._open() as database:
+            database.executemany("DELETE FROM frames WHERE id = ? AND heads IS NULL", ((id,) for id in ids))
+
+    def delete(self, id: str) -> None:
+        with self._open() as database:
+            database.execute("DELETE FROM frames WHERE id = ?", (id,))
+
+    def _rows(self, query: str, *values: str) -> list[sqlite3.Row]:
+        with self._open() as database:
+            return database.execute(query, values).fetchall()
+
+    @contextmanager
+    def _open(self, create: bool = False) -> Iterator[sqlite3.Connection]:
+        """One transaction."""
+        if create and not self.path.exists():
+            self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
+            self.path.touch(0o600)
+        try:
+            with closing(sqlite3.connect(self.path if self.path.exists() else ":memory:", timeout=15)) as database:
+                [version] = database.execute("PRAGMA user_version").fetchone()
+                if version > FORMAT:
+                    raise InputError(f"{self.path}: a newer crowdgauge wrote it")
+                if not version:
+                    database.executescript(SCHEMA)
+                database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+                with database:
+                    yield database
+        except sqlite3.Error as error:
+            raise InputError(f"{self.path}: {error}") from error
+
+
+def _label(database: sqlite3.Connection, id: str, heads_xy: Points) -> bool:
+    heads = json.dumps(np.round(heads_xy.astype(float), 1).tolist())
+    changed = "labelled = CASE WHEN heads IS ?1 THEN labelled ELSE ?2 END"
+    return bool(
+        database.execute(f"UPDATE frames SET {changed}, heads = ?1 WHERE id = ?3", (heads, time.time(), id)).rowcount
+    )

@@ -1,0 +1,68 @@
+"""What a retraining found, as a page with plots, and as JSON."""
+
+import io
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from html import escape
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from counting.bundle import Bundle
+from counting.files import write_folder
+from crowdgauge.models.gate import DENSE, OVERALL, Comparison
+from crowdgauge.retraining.outcome import FORMAT, PLOTS, SUMMARY, Outcome
+
+COLOURS = {"live": "#8a94a3", "candidate": "#1f77d0"}
+MOST_BARS = 20
+
+
+def write_report(
+    folder: Path,
+    outcome: Outcome,
+    candidate: Bundle,
+    live: Bundle,
+    comparisons: Sequence[Comparison],
+    unjudged: Sequence[str],
+) -> None:
+    rows = [
+        asdict(each)
+        | {"live_mae": each.mae(each.live), "candidate_mae": each.mae(each.candidate), "passed": each.passed}
+        for each in comparisons
+    ]
+    models = {"candidate": f"{candidate.name} ({candidate.version})", "live": f"{live.name} ({live.version})"}
+    summary = {"v": FORMAT, "result": outcome.result, **models, "comparisons": rows, "unjudged_cameras": unjudged}
+    table = "".join(
+        f"<tr><td>{escape(row['subject'])}<td>{len(row['true'])}<td>{row['live_mae']:.2f}<td>{row['candidate_mae']:.2f}"
+        f"<td>{row['allowed_mae']:.2f}<td>{'passed' if row['passed'] else '<b>failed</b>'}"
+        for row in rows
+    )
+    page = f"""<!doctype html><meta charset="utf-8"><title>Retraining: {outcome.result}</title>
+<body style="font-family: system-ui; max-width: 64rem; margin: auto"><h1>Retraining: {outcome.result}</h1>
+<p>{escape(models["candidate"])}, after {candidate.card["training"]["steps"]} steps, against {escape(models["live"])}.
+<table cellpadding="6"><tr><th><th>frames<th>live error<th>candidate's<th>must be under<th>{table}</table>
+<p>Cameras with no held-out label, whose error is not known: {escape(", ".join(unjudged)) or "none"}.
+<p><img src="{PLOTS}" width="100%" alt="Counted against true people, and the mean errors">"""
+    write_folder(
+        folder, {SUMMARY: json.dumps(summary).encode(), PLOTS: _plots(comparisons), "report.html": page.encode()}
+    )
+
+
+def _plots(comparisons: Sequence[Comparison]) -> bytes:
+    figure = Figure((13, 4.2), layout="constrained")
+    *scatters, bars = figure.subplots(1, 3)
+    for axes, each in zip(scatters, (each for each in comparisons if each.subject in (OVERALL, DENSE)), strict=False):
+        axes.axline((0, 0), slope=1, color="black", linewidth=0.6)
+        for name, colour in COLOURS.items():
+            axes.scatter(each.true, getattr(each, name), 18, colour, label=name)
+        axes.set(title=each.subject, xlabel="people", ylabel="counted")
+        axes.legend()
+    shown = sorted((each for each in comparisons if each.subject != DENSE), key=lambda each: each.passed)[:MOST_BARS]
+    for offset, (name, colour) in zip((-0.2, 0.2), COLOURS.items(), strict=True):
+        errors = [each.mae(getattr(each, name)) for each in shown]
+        bars.barh([index + offset for index in range(len(shown))], errors, 0.4, color=colour)
+    bars.set_yticks(range(len(shown)), [each.subject[:32] for each in shown], parse_math=False)
+    bars.set(title="mean error, in people", yinverted=True)
+    figure.savefig(file := io.BytesIO(), format="png")
+    return file.getvalue()

@@ -1,0 +1,27 @@
+"""The scenes that a site seldom shows, and that its counter must not forget: a crush, and nobody."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from crowdgauge.simulator.dataset import expose, random_lens
+from crowdgauge.simulator.hall import Hall
+from crowdgauge.simulator.painter import Painter, View
+from crowdgauge.simulator.walking import Walkers
+
+PEOPLE = (400, 1200)
+
+
+def extremes(halls: int, seed: int) -> Iterator[tuple[View, View]]:
+    """Each hall packed, and empty."""
+    rng = np.random.default_rng(seed)
+    for _ in range(halls):
+        lens = random_lens(rng, heights_m=(5, 10), tilts_degrees=(18, 40))
+        painter, walkers = Painter(Hall(rng), lens), Walkers(int(rng.uniform(*PEOPLE)), rng)
+        walkers.gather(lens.looks_at, 0.7, 4, at_once=True)
+        light = int(rng.integers(24)), int(rng.integers(2))
+        packed, empty = (painter.paint(each.advance(1)) for each in (walkers, Walkers(0, rng)))
+        yield (
+            View(expose(packed.rgb, *light, rng), packed.heads_xy, packed.people_mask),
+            View(expose(empty.rgb, *light, rng), empty.heads_xy, empty.people_mask),
+        )
