@@ -113,12 +113,15 @@ def under_a_hundred_cameras(folder: Path, rtsp: RtspServer, restart: Callable[[]
 
 def rows() -> Iterator[Row]:
     yield from on_a_cluster()
-    with tempfile.TemporaryDirectory() as scratch, RtspServer(folder := Path(scratch)) as rtsp:
-        with rtsp.camera("hall", crowd_clip(folder / "hall.mp4")) as source:
-            yield from on_one_worker(folder, rtsp)
-            yield from under_a_hundred_cameras(
-                folder, rtsp, lambda: (rtsp.kill(), source.kill(), rtsp.start(), source.start())
-            )
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        RtspServer(folder := Path(scratch)) as rtsp,
+        rtsp.camera("hall", crowd_clip(folder / "hall.mp4")) as source,
+    ):
+        yield from on_one_worker(folder, rtsp)
+        yield from under_a_hundred_cameras(
+            folder, rtsp, lambda: (rtsp.kill(), source.kill(), rtsp.start(), source.start())
+        )
 
 
 if __name__ == "__main__":

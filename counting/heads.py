@@ -20,7 +20,8 @@ def propose_heads(density: Density) -> NDArray[np.float64]:
     distance = np.hypot(*np.mgrid[-radius : radius + 1, -radius : radius + 1]).ravel()
     nearest_first = np.argsort(distance, kind="stable")[: np.count_nonzero(distance <= REACH)]
     down, across = np.subtract(np.divmod(nearest_first, 2 * radius + 1), radius)
-    heads, wanted = [], min(round(float(density.sum())), MOST_HEADS)
+    heads: list[tuple[int, int]] = []
+    wanted = min(round(float(density.sum())), MOST_HEADS)
     for _ in range(2 * wanted):
         x, y = cv2.minMaxLoc(left)[3]
         if len(heads) == wanted or left[y, x] <= 0:

@@ -35,13 +35,14 @@ from train.recipe import Crops, Recipe
 
 log = logging.getLogger(__name__)
 
-SITE_CROPS, REHEARSED_CROPS, SIDE = 8, 4, 192
-REHEARSAL_WEIGHT, FEATURE_WEIGHT = 0.25, 100
-REHEARSED_ZOOM = (0.6, 1.6)
-RATE = 4e-4
+SITE_CROPS, REHEARSED_CROPS, SIDE = 9, 3, 192
+REHEARSAL_WEIGHT, FEATURE_WEIGHT = 0.25, 30
+SITE_ZOOM, REHEARSED_ZOOM = (0.9, 1.1), (0.6, 1.6)
+NEAR_HEAD = 0.15  # with more, the empty parts of the picture are seen too seldom, and fill with ghosts
+RATE = 8e-4
 NOMINAL_STEPS = 10**6  # the clock ends the run; the rate follows the share of the time that is gone
 EXPORT_SHARE, MOST_EXPORT_S = 0.25, 20
-FEWEST_STEPS = 5
+FEWEST_STEPS = 40  # however short the time, or busy the machine
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,9 +60,10 @@ class RehearsingBatches:
 
     def __getitem__(self, step: int) -> dict[str, NDArray[Any]]:
         rng = np.random.default_rng(step)
-        chosen = rng.integers(len(self._pictures), size=REHEARSED_CROPS) if self._pictures else []
-        crops = [_disguised(self._pictures[index], rng) for index in chosen]
-        return self._site[step] | ({"rehearsed": np.stack(crops)} if crops else {})
+        if not self._pictures:
+            return self._site[step]
+        chosen = rng.integers(len(self._pictures), size=REHEARSED_CROPS)
+        return self._site[step] | {"rehearsed": np.stack([_disguised(self._pictures[index], rng) for index in chosen])}
 
 
 def _disguised(picture: Rgb, rng: Generator) -> Rgb:
@@ -130,9 +132,9 @@ def _recipe(base: Bundle, name: str, out: Path, ranked: bool) -> Recipe:
     return Recipe.model_validate(
         {
             **{"name": name, "out": out, "network": base.card["network"], "validation": {"none": here}},
-            "data": [here | {"zoom": (0.8, 1.25)}],
+            "data": [here | {"zoom": SITE_ZOOM}],
             "ranking": {"pictures": [here], "batch": 1, "size": 128} if ranked else None,
-            "crops": {"size": SIDE, "near_head": 0.5, "damage": 0.15, "tilt_degrees": 4},
+            "crops": {"size": SIDE, "near_head": NEAR_HEAD, "damage": 0.1, "tilt_degrees": 2},
             **{"batch": SITE_CROPS, "checkpoint_every": NOMINAL_STEPS},
             "schedule": {"steps": NOMINAL_STEPS, "rate": RATE, "warm_up": 0, "weight_decay": 0, "average": 0.98},
         }

@@ -18,7 +18,7 @@ app.add_typer(models, name="models")
 app.add_typer(labels, name="labels")
 
 Data = Annotated[Path, Argument(help="A folder of pictures with their labels.")]
-MINUTES = {"min": 0.01, "max": 1440, "help": "How long to take."}
+MINUTES = Option(min=0.01, max=1440, help="How long to take.")
 
 
 @app.command()
@@ -27,7 +27,7 @@ def adapt(
     out: Annotated[Path, Option(help="A new folder for the bundle.")],
     model: Model = "fast",
     unlabelled: Annotated[Path | None, Option(help="More pictures and videos of the site, with no labels.")] = None,
-    minutes: Annotated[float, Option(**MINUTES)] = 10,  # type: ignore[call-overload]
+    minutes: Annotated[float, MINUTES] = 10,
     split: Annotated[str, Option(help="The part of DATA to learn from.")] = "train",
 ) -> None:
     """Fit a model to one site's labelled pictures."""
@@ -64,7 +64,7 @@ def adapt(
 @app.command()
 def retrain(
     config: Config,
-    minutes: Annotated[float | None, Option(**MINUTES)] = None,  # type: ignore[call-overload]
+    minutes: Annotated[float | None, MINUTES] = None,
     as_json: Json = False,
 ) -> None:
     """Adapt to the site's labels if any are new, and promote the result if it is better and no less safe."""

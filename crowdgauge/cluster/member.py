@@ -101,6 +101,7 @@ class Member:
     def _fetch(self) -> Brief | None:
         """While the hub or Ray's head is away, the last one stands."""
         with contextlib.suppress(RayError, ValueError):
+            brief: Any
             if self._shard.index == HUB:
                 brief = Brief.read(self._brief_file)
             else:

@@ -16,7 +16,9 @@ def share_promotions(redis: Redis, shelf: Shelf) -> None:
     if ours > theirs:
         files = bundle_files(open_bundle(shelf.folder / ours.live)) if ours.live else {}
         with redis.pipeline() as both:
-            both.delete(keys.MODEL).hset(keys.MODEL, mapping={RECORD: ours.dumps(), **files}).execute()  # type: ignore[dict-item]
+            both.delete(keys.MODEL)
+            both.hset(keys.MODEL, RECORD, ours.dumps(), files)  # type: ignore[arg-type]
+            both.execute()
     elif theirs > ours:
         files = {name.decode(): content for name, content in redis.hgetall(keys.MODEL).items()}  # type: ignore[misc, union-attr]
         theirs = Promotions.loads(files.pop(RECORD))

@@ -1,5 +1,6 @@
 """Keeping a worker on the model that should serve. The old one counts until the new one is ready."""
 
+import contextlib
 import logging
 import time
 from typing import TYPE_CHECKING
@@ -35,7 +36,8 @@ class Swapper:
         """A damaged promotion must not leave the site unwatched, so the one before it serves."""
         site = self._site
         try:
-            self._share()
+            with contextlib.suppress(InputError, OSError):  # `follow` reports it
+                self._share()
             *promoted, last = models_by_preference(site)
         except (InputError, OSError) as error:
             self._refuse(None, error)

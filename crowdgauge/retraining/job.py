@@ -32,8 +32,8 @@ def retrain(site: Site, minutes: float) -> Outcome:
     journal = Journal(site.data_dir)
     try:
         with journal.lock(wait_s=2):
-            before, began = journal.read(), time.monotonic()
-            outcome = Outcome("running", "", time.time(), 0, before and before.judged, before and before.report)
+            before, began = journal.read() or Outcome("running", "", 0), time.monotonic()
+            outcome = Outcome("running", "", time.time(), 0, before.judged, before.report)
             journal.write(outcome)
             shutil.rmtree(scratch := journal.folder / "scratch", ignore_errors=True)
             try:

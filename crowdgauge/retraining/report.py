@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from html import escape
 from pathlib import Path
+from typing import Any
 
 from matplotlib.figure import Figure
 
@@ -26,7 +27,7 @@ def write_report(
     comparisons: Sequence[Comparison],
     unjudged: Sequence[str],
 ) -> None:
-    rows = [
+    rows: list[dict[str, Any]] = [
         asdict(each)
         | {"live_mae": each.mae(each.live), "candidate_mae": each.mae(each.candidate), "passed": each.passed}
         for each in comparisons

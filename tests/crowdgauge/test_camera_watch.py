@@ -28,11 +28,11 @@ CALIBRATION = {
 
 
 class Rig:
-    def __init__(self, folder, rgb, **settings):
+    def __init__(self, folder, rgb, redis=None, **settings):
         self.folder, self.rgb, self.now = folder, rgb, time.monotonic()
         self.ledger = Ledger(folder / "ledger.json", "test", with_webhook=False)
         self.feed = SimpleNamespace(problem=None, facts=None)
-        self.views = Views(folder)
+        self.views = Views(folder, redis)
         inspection = Inspection(self.views.recall(["c"])["c"], partial(self.views.remember, "c"))
         self.watch = CameraWatch("c", self.site(**settings), self.ledger, self.feed, inspection)
 
@@ -46,7 +46,7 @@ class Rig:
             self.now += 1
             frame = Frame(self.rgb if rgb is None else rgb, size, self.now, 0)
             self.watch.observe(frame, np.full((36, 64), people / 36 / 64, np.float32))
-        self.views.flush(redis_up=False)
+        self.views.flush(redis_up=True)
         return self.watch.status(self.now)
 
 
@@ -141,6 +141,14 @@ def test_a_moved_camera_stays_unknown_through_a_restart_until_it_is_confirmed(ri
     assert restarted.see(50, 2, rgb=shifted).reason == "moved"
     restarted.watch.confirm_view()
     assert restarted.see(50, 10, rgb=shifted).reason is None
+
+
+def test_it_stays_unknown_on_another_machine_too(tmp_path, crowd, redis_server):
+    settings = {"redis": redis_server.client, "zones": {"z": {"polygon": [[0, 0], [1, 0], [1, 1]]}}}
+    here, shifted = Rig(tmp_path / "here", crowd.rgb, **settings), np.roll(crowd.rgb, 90, axis=1)
+    here.see(50, 3)
+    here.see(50, 10, rgb=shifted)
+    assert Rig(tmp_path / "there", crowd.rgb, **settings).see(50, 2, rgb=shifted).reason == "moved"
 
 
 def test_a_limit_that_is_removed_ends_its_alert_with_that_reason(rig):

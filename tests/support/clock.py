@@ -2,6 +2,7 @@
 
 import os
 import time
+from itertools import pairwise
 from pathlib import Path
 
 from tests.support.needs import need_success
@@ -33,4 +34,4 @@ class SteppedClock:
         wait_for(lambda: all(map(stepped, witness.cameras)), every=0.5)
         witness.check()
         times = map(true_times, witness.cameras)
-        return round(max(b - a for each in times for a, b in zip(each, each[1:], strict=False) if b > began), 1)
+        return round(max(b - a for each in times for a, b in pairwise(each) if b > began), 1)

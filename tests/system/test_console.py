@@ -8,6 +8,8 @@ import pytest
 import yaml
 from playwright.sync_api import expect, sync_playwright
 
+from counting.pictures import from_jpeg
+from crowdgauge.retraining.library import Library
 from crowdgauge.simulator.floor_plan import marks_of
 from tests.support.cameras import LENS, MjpegCamera
 from tests.support.needs import need_program
@@ -175,3 +177,38 @@ def test_on_any_other_address_the_console_starts_closed():
     assert Access(site_from({"cameras": {}})).viewer(request) == "admin"
     with pytest.raises(HTTPException, match="admin_token"):
         Access(site_from({"listen": "0.0.0.0:8470", "cameras": {}})).viewer(request)
+
+
+def test_an_admin_labels_a_harvested_frame_and_audits_the_model(tmp_path, page, camera, crowd):
+    mask = {"masks": [[[0, 0], [0.1, 0], [0.1, 0.2], [0, 0.2]]], "input_pixels": 1024 * 576}
+    settings = {"retraining": {"harvest": True, "every": 1}, "cameras": {"<b>hall": {"url": camera.url} | mask}}
+    library = Library(tmp_path / "crowdgauge-data")
+    with Site(tmp_path, settings) as site:
+        [frame] = wait_for(library.frames)
+        assert from_jpeg(library.jpeg(frame.id))[:100, :90].std() < 1
+        page.goto(site.url)
+        page.get_by_role("link", name="Label").click()
+        marks, picture = page.locator("circle.head"), page.locator(".marker image")
+        expect(marks.first).to_be_attached()
+        proposed = marks.count()
+        assert (proposed, library.labels()) == (pytest.approx(len(crowd.heads_xy), rel=0.2), {})
+
+        marks.first.click(force=True)
+        expect(marks).to_have_count(proposed - 1)
+        page.keyboard.press("z")
+        expect(marks).to_have_count(proposed)
+        page.keyboard.press("c")
+        box = picture.bounding_box()
+        page.mouse.click(box["x"] + box["width"] / 4, box["y"] + box["height"] / 2)
+        for key in ("+", "+", "Space", "Space"):  # zoom in, show the cursor in the middle, and mark a head there
+            page.keyboard.press(key)
+        assert picture.bounding_box()["width"] == pytest.approx(2.25 * box["width"], rel=0.01)
+        page.keyboard.press("Enter")
+        expect(page.locator("main")).to_contain_text("1 labelled, 0 waiting")
+        assert library.labels()[frame.id].ravel().tolist() == pytest.approx([256, 288, 512, 288], abs=2)
+
+        page.get_by_role("link", name="Audit").click()
+        row = page.get_by_role("row").filter(has_text="<b>hall")
+        expect(row).to_contain_text(re.compile(r"\+\d\d+\.\d"))
+        row.get_by_role("link").click()
+        expect(marks).to_have_count(2)

@@ -6,12 +6,16 @@ import signal
 import time
 
 import pytest
+import yaml
 from redis import Redis
 
 from crowdgauge.store.embedded import EmbeddedServer
 from tests.support.cameras import MjpegCamera, TcpServer
+from tests.support.clock import SteppedClock
 from tests.support.processes import wait_for
 from tests.support.product import QUICK, Site, crowdgauge
+from tests.support.servers import PrometheusServer
+from tests.support.witness import Witness
 
 ALERTING = {"alerts": {"warning": {"people": 40} | QUICK}}
 
@@ -157,3 +161,38 @@ def test_two_shards_share_the_cameras_and_a_dead_one_leaves_its_own_unwatched(tm
         assert camera.connections == 2
         second.kill()
         wait_for(lambda: seen() == [("unwatched", "warning"), ("up", "warning")], every=4)
+
+
+def test_two_workers_that_own_one_camera_write_one_history(tmp_path, camera, empty_hall, redis_server):
+    settings = {"redis": redis_server.url, "cameras": {"c": {"url": camera.url, "input_pixels": 512 * 288} | ALERTING}}
+    (tmp_path / "other").mkdir()
+    with Site(tmp_path, settings) as one, Site(tmp_path / "other", settings) as other:
+        for level in (1, 0):
+            reaches(one, level)
+            reaches(other, level)
+            camera.show(empty_hall.rgb)
+        wait_for(lambda: not one.metric("events_pending") and not other.metric("events_pending"))
+    assert changes(redis_server) == [("c", "warning"), ("c", "ok")]
+
+
+def test_a_step_of_the_wall_clock_changes_nothing(tmp_path, camera, redis_server):
+    clock = SteppedClock(tmp_path)
+    cameras = {"c": {"url": camera.url, "ignore": ["frozen"], "input_pixels": 512 * 288} | ALERTING}
+    with Site(tmp_path, {"redis": redis_server.url, "cameras": cameras}, env=clock.environment):
+        (witness := Witness(redis_server.client, "c")).await_alerts()
+        for hours in (1, -1):
+            clock.blind_through(witness, hours)
+    assert (changes(redis_server), redis_server.entries("crowdgauge:camera-alerts")) == ([("c", "warning")], [])
+
+
+def test_prometheus_finds_a_worker_that_has_moved(tmp_path, camera, redis_server):
+    settings = {"redis": redis_server.url, "cameras": dict.fromkeys("ab", camera.url)}
+    with Site(tmp_path, settings, "--shard", "0/2") as first:
+        crowdgauge("monitoring", "export", tmp_path, f"--discover={first.url}")
+        config = tmp_path / "prometheus/prometheus.yml"
+        config.write_text(yaml.safe_dump(yaml.safe_load(config.read_text()) | {"alerting": {}}))
+        with Site(tmp_path, settings, "--shard", "1/2") as second, PrometheusServer(tmp_path, config) as prometheus:
+            wait_for(lambda: prometheus.query(f'crowdgauge_shards{{instance="127.0.0.1:{second.port}"}}'), every=0.5)
+            second.kill()
+            with Site(tmp_path, settings, "--shard", "1/2") as moved:
+                wait_for(lambda: prometheus.query(f'crowdgauge_shards{{instance="127.0.0.1:{moved.port}"}}'), every=0.5)

@@ -30,7 +30,7 @@ def collage(people: Sequence[Rgb], size: Size, rng: Generator) -> Rgb:
     oval = cv2.ellipse(np.zeros(CUT[::-1], np.float32), ((CUT.width / 2, CUT.height / 2), (26, 56), 0), (1,), -1)
     oval = cv2.blur(oval, (7, 7))
     margin = 2 * CUT.height
-    canvas = resize(people[rng.integers(len(people))], Size(size.width + 2 * margin, size.height + 2 * margin))
+    canvas = resize(people[int(rng.integers(len(people)))], Size(size.width + 2 * margin, size.height + 2 * margin))
     y = 0.0
     while y < size.height:
         scale = far + (near - far) * y / size.height
@@ -39,7 +39,7 @@ def collage(people: Sequence[Rgb], size: Size, rng: Generator) -> Rgb:
         for x in np.arange(-gap * rng.random(), size.width, gap * 1.2):
             left, top = (margin + np.array([x, y]) + rng.normal(0, gap / 4, 2) - np.divide(shape, (2, 4))).astype(int)
             behind = canvas[top : top + shape.height, left : left + shape.width]
-            person = resize(people[rng.integers(len(people))], shape)[:, :: rng.choice([-1, 1])]
+            person = resize(people[int(rng.integers(len(people)))], shape)[:, :: rng.choice([-1, 1])]
             behind[:] = cv2.blendLinear(person, behind, share, 1 - share)
         y += gap
     return np.ascontiguousarray(canvas[margin:-margin, margin:-margin])

@@ -33,11 +33,9 @@ def infrared(rgb: Rgb, rng: Generator) -> Rgb:
 def shade(rgb: Rgb, rng: Generator) -> Rgb:
     """Part of the picture in shadow, under a tone curve that crushes the blacks."""
     field = cv2.resize(rng.standard_normal((3, 3), np.float32), rgb.shape[1::-1], interpolation=cv2.INTER_CUBIC)
-    lit = np.clip((field + rng.uniform(-1, 0.5)) * rng.choice([1, 4, 30]), 0, 1)
+    lit = np.clip((field + rng.uniform(-1, 0.5)) * rng.choice([1, 4, 30]), 0, 1).astype(np.float32)
     levels = np.linspace(0, 1, 256) ** rng.uniform(0.9, 1.6) * rng.uniform(55, 150) + rng.uniform(0, 18)
-    return cv2.blendLinear(
-        rgb, cv2.LUT(rgb, levels.astype(np.uint8)), lit.astype(np.float32), (1 - lit).astype(np.float32)
-    )
+    return np.asarray(cv2.blendLinear(rgb, cv2.LUT(rgb, levels.astype(np.uint8)), lit, 1 - lit))
 
 
 def _relight(rgb: Rgb, rng: Generator) -> Rgb:

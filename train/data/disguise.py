@@ -25,7 +25,7 @@ def recolour_hair(rgb: Rgb, heads_xy: Points, rng: Generator) -> Rgb:
         cv2.circle(cover, centre, round(radius), 255, -1)
     grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY).astype(np.float32)
     share = cv2.blur(cover, (4, 4)) / np.float32(255) * np.clip(1.3 * (1 - grey / DARK), 0, 1)
-    return cv2.add(rgb, (colour * share[..., None]).astype(np.uint8))
+    return np.asarray(cv2.add(rgb, (colour * share[..., None]).astype(np.uint8)))
 
 
 def hide_behind(rgb: Rgb, heads_xy: Points, scenery: Rgb, rng: Generator) -> tuple[Rgb, Points]:
@@ -34,4 +34,4 @@ def hide_behind(rgb: Rgb, heads_xy: Points, scenery: Rgb, rng: Generator) -> tup
     hidden = field > np.quantile(field[::8, ::8], rng.uniform(0.55, 0.8))
     share = cv2.blur(hidden.astype(np.float32), (5, 5))
     columns, rows = heads_xy.astype(int).T
-    return cv2.blendLinear(rgb, scenery, 1 - share, share), heads_xy[~hidden[rows, columns]]
+    return np.asarray(cv2.blendLinear(rgb, scenery, 1 - share, share)), heads_xy[~hidden[rows, columns]]

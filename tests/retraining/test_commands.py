@@ -1,0 +1,122 @@
+"""adapt, retrain, models and labels, short of a running site."""
+
+import json
+import os
+
+import numpy as np
+import pytest
+import yaml
+from PIL import Image
+
+from counting.shelf import Shelf
+from crowdgauge import Counter
+from crowdgauge.retraining.outcome import Journal
+from tests.support.bundles import altered_bundle
+from tests.support.needs import need_module
+from tests.support.product import crowdgauge
+from tests.support.site_frames import poster_frames
+from train.data.exports import write_labels
+
+
+@pytest.fixture
+def config(tmp_path):
+    (tmp_path / "site.yaml").write_text(yaml.safe_dump({"cameras": dict.fromkeys("cd", "rtsp://192.0.2.1/")}))
+    return tmp_path / "site.yaml"
+
+
+def live(config):
+    models = json.loads(crowdgauge("models", "list", config, "--json").stdout)["models"]
+    return [model["name"] for model in models if model["live"]]
+
+
+def test_promotions_stack_up_roll_back_and_are_copies(config, tmp_path, crowd):
+    for name, factor in (("first", 1.01), ("second", 0.99)):
+        done = crowdgauge("models", "promote", config, altered_bundle(tmp_path / name, name, factor), "--force")
+        assert done.stdout.startswith(f"promoted {name}"), done.stderr
+        (tmp_path / name / "card.json").unlink()
+    assert live(config) == ["second"]
+    assert crowdgauge("models", "rollback", config).stdout.startswith("rolled back to first")
+    Image.fromarray(crowd.rgb).save(tmp_path / "a.png")
+    assert crowdgauge("count", "a.png", "--model", "site", cwd=tmp_path).returncode == 0
+    assert crowdgauge("models", "rollback", config).stdout.startswith("rolled back to fast")
+    assert "nothing to roll back" in crowdgauge("models", "rollback", config).stderr
+    assert "nothing is promoted" in crowdgauge("count", "a.png", "--model", "site", cwd=tmp_path).stderr
+
+
+@pytest.mark.parametrize(
+    ("changes", "options", "message"),
+    [
+        ({"factor": 0.7}, [], "dense crowds: mean error"),
+        ({"factor": 0.01}, ["--force"], "in a built-in crowd"),
+        ({"int8_cpu": b"rubbish", "fp16": b"rubbish"}, ["--force"], "its graph does not run"),
+    ],
+)
+def test_an_unsafe_or_broken_bundle_is_not_promoted(config, tmp_path, changes, options, message):
+    done = crowdgauge("models", "promote", config, altered_bundle(tmp_path / "b", "b", **changes), *options)
+    assert (done.returncode, message in done.stderr) == (2, True), done.stderr
+    assert Shelf(tmp_path / "crowdgauge-data").promotions().live is None
+
+
+def test_a_config_that_fixes_its_model_takes_no_promotion(config):
+    config.write_text(config.read_text() + "model: fast\n")
+    assert '"model: site"' in crowdgauge("models", "promote", config, "fast").stderr
+
+
+def test_retrain_skips_without_enough_labels_and_while_another_runs(config, library, keep):
+    for _ in range(6):
+        keep(heads=[1, 1])
+    assert "6 to learn from and 0 held out" in crowdgauge("retrain", config).stdout
+    with Journal(library.path.parent).lock(0):
+        assert crowdgauge("retrain", config).stdout == "skipped: another retraining is running\n"
+
+
+def cvat(folder, points):
+    marks = lambda xy: f'<points label="head" points="{xy}"/>' * bool(xy)  # noqa: E731
+    images = "".join(f'<image name="{name}">{marks(xy)}</image>' for name, xy in points.items())
+    (folder / "annotations.xml").write_text(f"<annotations>{images}</annotations>")
+
+
+def test_an_import_holds_out_its_last_fifth_for_good_and_takes_no_untouched_crowd_for_empty(
+    config, library, tmp_path, crowd
+):
+    (folder := tmp_path / "export").mkdir()
+    for number, (rgb, _) in enumerate(poster_frames(10), start=1):
+        Image.fromarray(rgb).save(folder / f"f{number}.png")
+    Image.fromarray(crowd.rgb).save(folder / "untouched.png")
+    cvat(folder, {f"f{n}.png": f"{n},5" for n in range(1, 11)} | {"untouched.png": ""})
+    assert "--camera" in crowdgauge("labels", "import", config, folder).stderr
+    done = crowdgauge("labels", "import", config, folder, "--camera", "d")
+    assert (done.stdout, "untouched.png: taken as unlabelled" in done.stderr) == ("10 labelled frames imported\n", True)
+    cvat(folder, {f"f{n}.png": f"{n},7" for n in (9, 10)})
+    crowdgauge("labels", "import", config, folder, "--camera", "d")
+    labels = library.labels()
+    assert [labels[frame.id].tolist() for frame in library.frames() if frame.held_out] == [[[9, 7]], [[10, 7]]]
+    assert len(labels) == 10
+
+
+def test_frames_go_out_to_label_studio_and_their_labels_come_back(config, library, keep, tmp_path):
+    done, waiting = keep(heads=[4, 4]), keep(held_out=True)
+    out = tmp_path / "out"
+    assert crowdgauge("labels", "export", config, out).returncode == 0
+    assert json.loads((out / "labels.json").read_text())["pictures"] == {f"{done.id}.jpg": [[4, 4]]}
+    mark = {"type": "keypointlabels", "value": {"x": 50, "y": 25}}
+    task = {"data": {"image": f"/data/upload/1/0a1b2c3d-{waiting.id}.jpg"}, "annotations": [{"result": [mark]}]}
+    (out / "project.json").write_text(json.dumps([task]))
+    assert crowdgauge("labels", "import", config, out).returncode == 0
+    assert (library.labels()[waiting.id].tolist(), library.frames()[1].held_out) == ([[48, 16]], True)
+    assert "not empty" in crowdgauge("labels", "export", config, out).stderr
+
+
+def test_adapt_writes_a_bundle_that_has_learned_the_site_and_downloads_nothing(tmp_path):
+    need_module("torch")
+    (data := tmp_path / "data").mkdir()
+    *known, (unseen, heads) = poster_frames(5)
+    for number, (rgb, _) in enumerate(known):
+        Image.fromarray(rgb).save(data / f"{number}.png")
+    write_labels(data, {f"{number}.png": points for number, (_, points) in enumerate(known)})
+    assert "not empty" in crowdgauge("adapt", data, "--out", data).stderr
+    options = ["--out", tmp_path / "ours", "--unlabelled", data, "--minutes", 0.01]
+    done = crowdgauge("adapt", data, *options, env=os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path)})
+    assert done.stdout == f"{tmp_path / 'ours'}\n", done.stderr
+    before, after = (np.abs(Counter(model).count(unseen).people - len(heads)) for model in ("fast", tmp_path / "ours"))
+    assert after < before

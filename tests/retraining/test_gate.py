@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+
+from crowdgauge.config.site import site_from
+from crowdgauge.models.gate import DENSE, EMPTY, OVERALL, Trial, compare, compare_unlabelled
+from crowdgauge.retraining.job import retrain
+from tests.support.needs import need_module
+from tests.support.site_frames import label_poster_frames
+
+TRUE = {"a": 20, "b": 20, DENSE: 500, EMPTY: 0}
+TRIALS = [Trial(np.array(name), people, name if len(name) == 1 else None) for name, people in TRUE.items()]
+
+
+class Reading:
+    """A counter that is wrong by set amounts."""
+
+    map = staticmethod(map)
+
+    def __init__(self, a=5, b=5, dense=-20, empty=0.1):
+        self._errors = dict(zip(TRUE, (a, b, dense, empty), strict=True))
+        self.bundle = type("Bundle", (), {"version": str(self._errors)})
+
+    def count_fitted(self, name):
+        return type("Count", (), {"people": TRUE[str(name)] + self._errors[str(name)]})
+
+
+@pytest.mark.parametrize(
+    ("candidate", "live", "failed"),
+    [
+        (Reading(1, 1), Reading(), []),
+        (Reading(1, 5.2, -25), Reading(), []),
+        (Reading(), Reading(), [OVERALL]),
+        (Reading(0, -7), Reading(), ["camera b"]),
+        (Reading(1, 1, dense=-60), Reading(), [DENSE]),
+        (Reading(1, 1, empty=1), Reading(), [EMPTY]),
+        (Reading(1, 1, dense=-38), Reading(dense=-29), [DENSE]),
+        (Reading(1, 1, dense=np.nan), Reading(), [DENSE]),
+    ],
+    ids=["better", "within noise", "the same", "one camera worse", "forgetful", "ghosts", "creeping", "not a number"],
+)
+def test_a_candidate_must_be_better_overall_and_no_worse_anywhere(candidate, live, failed):
+    assert [each.subject for each in compare(candidate, live, Reading(), TRIALS) if not each.passed] == failed
+
+
+@pytest.mark.parametrize(("error", "passed"), [(30, True), (0, True), (-4, False)])
+def test_a_camera_with_no_labels_may_gain_people_but_not_lose_many(error, passed):
+    assert compare_unlabelled(Reading(a=error), Reading(), "a", [np.array("a")]).passed == passed
+
+
+def test_a_plainly_fine_tuned_model_is_rejected_for_forgetting_dense_crowds(library, monkeypatch):
+    need_module("torch")
+    monkeypatch.setattr("crowdgauge.retraining.adapting.rehearsal", lambda *_: [])
+    label_poster_frames(library, "c")
+    site = site_from({"data_dir": library.path.parent, "cameras": {"c": "rtsp://192.0.2.1/"}})
+    outcome = retrain(site, minutes=0.01)
+    assert (outcome.result, outcome.reason.partition(":")[0]) == ("rejected", DENSE)  # and better on the site
+    assert "<b>failed" in (site.data_dir / "retraining/reports" / outcome.report / "report.html").read_text()
+    assert not (site.data_dir / "models/promotions.json").exists()
+    assert retrain(site, minutes=0.01).reason == "no label is new"

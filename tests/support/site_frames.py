@@ -1,0 +1,32 @@
+"""A camera on which the shipped model is wrong, with labels that say so."""
+
+import numpy as np
+
+from counting.pictures import to_jpeg
+from counting.sizing import Size, resize
+from crowdgauge.retraining.library import Kept, frame_id
+from crowdgauge.simulator.hall import Hall
+from crowdgauge.simulator.lens import Lens
+from crowdgauge.simulator.painter import Painter
+from crowdgauge.simulator.walking import Walkers
+from tests.support.cameras import scene
+
+SIZE = Size(384, 224)
+
+
+def poster_frames(count):
+    """A few passers-by, under a poster of a crowd."""
+    rng = np.random.default_rng(3)
+    painter = Painter(Hall(rng), Lens((10, 4, 5), (10, 10), size=SIZE))
+    poster = resize(scene(130).rgb[150:400, 300:700], Size(160, 100))
+    for _ in range(count):
+        view = painter.paint(Walkers(30, rng).advance(1))
+        view.rgb[:100, :160] = poster
+        yield view.rgb, view.heads_xy[(view.heads_xy > (160, 100)).any(axis=1)].astype(np.float32)
+
+
+def label_poster_frames(library, camera, count=12):
+    for number, (rgb, heads) in enumerate(poster_frames(count)):
+        jpeg = to_jpeg(rgb, 93)
+        frame = Kept(frame_id(jpeg), camera, number, number % 3 == 0, SIZE.width * SIZE.height, len(jpeg))
+        library.add(frame, jpeg, heads_xy=heads)

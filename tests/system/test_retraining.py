@@ -1,0 +1,90 @@
+"""A running site that learns, and changes models."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from counting.bundle import open_bundle
+from counting.shelf import Shelf
+from crowdgauge.models.choice import bundle_files, shelve
+from crowdgauge.retraining.library import Library
+from tests.support.bundles import altered_bundle
+from tests.support.cameras import MjpegCamera
+from tests.support.needs import need_module
+from tests.support.processes import wait_for
+from tests.support.product import QUICK, Site, crowdgauge
+from tests.support.site_frames import SIZE, label_poster_frames
+from tests.support.witness import Witness
+
+SMALL = {"fps": 2, "ignore": ["frozen"], "input_pixels": SIZE.width * SIZE.height}
+
+
+@pytest.fixture
+def settings(crowd, redis_server):
+    with MjpegCamera(crowd.rgb) as camera:
+        alerts = {"alerts": {"warning": {"people": 15} | QUICK}}
+        yield {"redis": redis_server.url, "defaults": SMALL | alerts, "cameras": dict.fromkeys("cd", camera.url)}
+
+
+def serves(sites, name):
+    return wait_for(lambda: all(site.metric("model_info", model=name) for site in sites), every=0.5)
+
+
+def trainers(site):
+    tasks = Path(f"/proc/{site.process.pid}/task").glob("*/children")
+    return [int(pid) for task in tasks for pid in task.read_text().split()]
+
+
+@pytest.mark.timeout(500)
+def test_schedule_train_gate_live_swap_and_rollback(tmp_path, settings, redis_server):
+    need_module("torch")
+    label_poster_frames(Library(tmp_path / "crowdgauge-data"), "c")
+    settings |= {"retraining": {"schedule": "* * * * *", "minutes": 0.01}}
+    elsewhere = tmp_path / "elsewhere"
+    elsewhere.mkdir()
+    with Site(tmp_path, settings, "--shard", "0/2") as keeper, Site(elsewhere, settings, "--shard", "1/2") as other:
+        (witness := Witness(redis_server.client, "cd")).await_alerts()
+        wait_for(lambda: keeper.metric("retraining_outcome", outcome="running"), 90, 0.5)
+        [trainer] = trainers(keeper)
+        assert (os.getpriority(os.PRIO_PROCESS, trainer), trainers(other)) == (19, [])
+        wait_for(lambda: not keeper.metric("retraining_outcome", outcome="running"), 400, 1)
+        outcome = json.loads((tmp_path / "crowdgauge-data/retraining/last.json").read_text())
+        assert outcome["result"] == "promoted", outcome["reason"]
+        assert keeper.metric("retraining_duration_seconds") == outcome["seconds"]
+
+        serves((keeper, other), promoted := f"site-{outcome['report']}")
+        card = open_bundle(next((tmp_path / "crowdgauge-data/models").glob("[!.]*/"))).card
+        held_out = {frame.id for frame in Library(tmp_path / "crowdgauge-data").frames() if frame.held_out}
+        assert len(card["site_frames"]) == 8 and not held_out & set(card["site_frames"])
+        wait_for(lambda: witness.entries("crowdgauge:readings:c", 1)[0]["model"] == promoted)
+        assert crowdgauge("models", "rollback", keeper.config).returncode == 0
+        serves((keeper, other), "fast")
+        assert crowdgauge("retrain", keeper.config).stdout.startswith("skipped")
+        witness.check()
+    assert redis_server.entries("crowdgauge:camera-alerts") == []
+
+
+def test_a_damaged_promotion_is_refused_while_running_and_after_a_restart(tmp_path, settings):
+    shelf = Shelf(tmp_path / "crowdgauge-data")
+
+    def promote(name, factor):
+        bundle = open_bundle(altered_bundle(tmp_path / name, name, factor))
+        shelve(shelf, bundle.version, bundle_files(bundle) | ({"int8-cpu.onnx": b"x"} if name == "bad" else {}))
+        shelf.promote(bundle.version)
+
+    with Site(tmp_path, settings) as site:
+        promote("good", 1.01)
+        serves([site], "good")
+        promote("bad", 1.02)
+        for restart in (False, True):
+            if restart:
+                site.kill()
+                site.start()
+            wait_for(lambda: site.metric("model_refused"))
+            counted = site.metric("frames_counted_total")
+            wait_for(lambda: site.metric("frames_counted_total") > counted + 1)  # noqa: B023
+            assert site.metric("model_info", model="good")
+        crowdgauge("models", "rollback", site.config)
+        wait_for(lambda: site.metric("model_refused") == 0)
