@@ -61,7 +61,12 @@ def run_arm(stages: list[Stage], data: Path, out: Path, seed: int) -> dict[str, 
     for number, stage in enumerate(stages):
         common = {"name": out.name, "out": out / str(number), "seed": seed, "threads": 1, "schedule": {"steps": STEPS}}
         scored = {"split": "test"} if stage is stages[-1] else {"limit": 1}
-        counter = {"frozen_through": "blocks.0", "batch": BATCH, "crops": {"size": SIDE}, "tile": SIDE, "export": False}
+        counter = {
+            "frozen_through": "blocks.0",
+            "batch": BATCH,
+            "crops": {"size": SIDE, "near_head": 0, "damage": 0},
+            "export": False,
+        }
         counter["validation"] = {"B": {"path": data / "ShanghaiTech/part_B_final"} | scored}
         kind, settings = (Translation, common) if "translate" in stage else (Recipe, common | counter)
         recipes.append(kind.model_validate(settings | stage))

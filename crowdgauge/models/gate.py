@@ -14,6 +14,7 @@ SEED, HALLS = 2, 5
 OVERALL, DENSE, EMPTY = "all held-out frames", "dense crowds", "empty scenes"
 # Two exports of one model differ by this much, so less is no evidence of harm.
 NOISE_SHARE, NOISE_PEOPLE = 0.02, 0.2
+EMPTY_PEOPLE = 0.5  # which still rounds to nobody
 LOST_SHARE, LOST_PEOPLE = 0.2, 2
 
 
@@ -60,18 +61,20 @@ def compare(candidate: Counter, live: Counter, base: Counter, trials: Sequence[T
     first = old if base.bundle.version == live.bundle.version else _counts(base, trials)
     cameras = np.array([trial.camera or "" for trial in trials])
 
-    def comparison(subject: str, chosen: np.ndarray, *bars: np.ndarray, margin: bool = True) -> list[Comparison]:
+    def comparison(
+        subject: str, chosen: np.ndarray, *bars: np.ndarray, margin: float = NOISE_PEOPLE
+    ) -> list[Comparison]:
         if not chosen.any():
             return []
         best = min(np.abs(bar - true)[chosen].mean() for bar in bars)
-        allowed = best + margin * max(NOISE_SHARE * true[chosen].mean(), NOISE_PEOPLE)
+        allowed = best + (margin and max(NOISE_SHARE * true[chosen].mean(), margin))
         return [Comparison(subject, true[chosen].tolist(), old[chosen].tolist(), new[chosen].tolist(), float(allowed))]
 
     return [
-        *comparison(OVERALL, cameras != "", old, margin=False),
+        *comparison(OVERALL, cameras != "", old, margin=0),
         *(each for name in sorted(set(cameras) - {""}) for each in comparison(f"camera {name}", cameras == name, old)),
         *comparison(DENSE, (cameras == "") & (true > 0), old, first),
-        *comparison(EMPTY, true == 0, old, first),
+        *comparison(EMPTY, true == 0, old, first, margin=EMPTY_PEOPLE),
     ]
 
 

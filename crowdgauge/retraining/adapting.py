@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,8 @@ log = logging.getLogger(__name__)
 
 SEED = 1  # the gate's scenes have another
 COLLAGE = Size(448, 448)
-HALLS_PER_MINUTE, COLLAGES_PER_HALL = 1, 6
-HALLS = (2, 16)
+HALLS_PER_MINUTE, COLLAGES_PER_HALL = 1, 4
+HALLS, CHECKED_HALLS = (3, 16), 3
 
 
 def adapt_to_site(
@@ -35,15 +36,18 @@ def adapt_to_site(
 ) -> None:
     """Ends about `minutes` after `started`, on the monotonic clock. `progress` is given the share that is done."""
     log.info("adapting %s to %d labelled and %d unlabelled pictures", base.name, len(labelled), len(unlabelled))
-    lessons = Lessons(labelled, unlabelled, rehearsal(labelled, int(np.clip(minutes * HALLS_PER_MINUTE, *HALLS))))
+    lessons = Lessons(labelled, unlabelled, *rehearsal(labelled, int(np.clip(minutes * HALLS_PER_MINUTE, *HALLS))))
     adapt(base, lessons, out, card, started + 60 * minutes, lambda run, step, _: progress(step / run.schedule.steps))
 
 
-def rehearsal(labelled: Sequence[Sample], halls: int) -> list[Rgb]:
+def rehearsal(labelled: Sequence[Sample], halls: int) -> tuple[list[Rgb], list[Rgb], list[tuple[Rgb, Rgb]]]:
+    """Simulated crushes; the same from afar, empty halls and collages of the site's own people; and checks."""
     rng, people = np.random.default_rng(SEED), cut_outs(labelled)
-    pictures = []
-    for number, (packed, empty) in enumerate(extremes(halls, SEED)):
-        pictures += [fit(packed.rgb), fit(packed.rgb, 640 * 360)]
-        pictures += [fit(empty.rgb, 640 * 360)] * (number % 2)
-        pictures += [collage(people, COLLAGE, rng) for _ in range(COLLAGES_PER_HALL if people else 0)]
-    return pictures
+    crowds, others = [], []
+    scenes = extremes(halls + CHECKED_HALLS, SEED)
+    checks = [(fit(packed.rgb), fit(empty.rgb)) for packed, empty in islice(scenes, CHECKED_HALLS)]
+    for packed, empty in scenes:
+        crowds.append(fit(packed.rgb))
+        others += [fit(packed.rgb, 640 * 360), fit(empty.rgb)]
+        others += [collage(people, COLLAGE, rng) for _ in range(COLLAGES_PER_HALL if people else 0)]
+    return crowds, others, checks

@@ -14,7 +14,7 @@ from crowdgauge.retraining.outcome import Journal
 from tests.support.bundles import altered_bundle
 from tests.support.needs import need_module
 from tests.support.product import crowdgauge
-from tests.support.site_frames import poster_frames
+from tests.support.site_frames import thermal_frames
 from train.data.exports import write_labels
 
 
@@ -80,7 +80,7 @@ def test_an_import_holds_out_its_last_fifth_for_good_and_takes_no_untouched_crow
     config, library, tmp_path, crowd
 ):
     (folder := tmp_path / "export").mkdir()
-    for number, (rgb, _) in enumerate(poster_frames(10), start=1):
+    for number, (rgb, _) in enumerate(thermal_frames(10), start=1):
         Image.fromarray(rgb).save(folder / f"f{number}.png")
     Image.fromarray(crowd.rgb).save(folder / "untouched.png")
     cvat(folder, {f"f{n}.png": f"{n},5" for n in range(1, 11)} | {"untouched.png": ""})
@@ -110,7 +110,7 @@ def test_frames_go_out_to_label_studio_and_their_labels_come_back(config, librar
 def test_adapt_writes_a_bundle_that_has_learned_the_site_and_downloads_nothing(tmp_path):
     need_module("torch")
     (data := tmp_path / "data").mkdir()
-    *known, (unseen, heads) = poster_frames(5)
+    *known, (unseen, heads) = thermal_frames(5)
     for number, (rgb, _) in enumerate(known):
         Image.fromarray(rgb).save(data / f"{number}.png")
     write_labels(data, {f"{number}.png": points for number, (_, points) in enumerate(known)})
@@ -119,4 +119,4 @@ def test_adapt_writes_a_bundle_that_has_learned_the_site_and_downloads_nothing(t
     done = crowdgauge("adapt", data, *options, env=os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path)})
     assert done.stdout == f"{tmp_path / 'ours'}\n", done.stderr
     before, after = (np.abs(Counter(model).count(unseen).people - len(heads)) for model in ("fast", tmp_path / "ours"))
-    assert after < before
+    assert after < 0.8 * before

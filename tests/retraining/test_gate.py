@@ -5,7 +5,7 @@ from crowdgauge.config.site import site_from
 from crowdgauge.models.gate import DENSE, EMPTY, OVERALL, Trial, compare, compare_unlabelled
 from crowdgauge.retraining.job import retrain
 from tests.support.needs import need_module
-from tests.support.site_frames import label_poster_frames
+from tests.support.site_frames import label_frames, poster_frames
 
 TRUE = {"a": 20, "b": 20, DENSE: 500, EMPTY: 0}
 TRIALS = [Trial(np.array(name), people, name if len(name) == 1 else None) for name, people in TRUE.items()]
@@ -49,8 +49,8 @@ def test_a_camera_with_no_labels_may_gain_people_but_not_lose_many(error, passed
 
 def test_a_plainly_fine_tuned_model_is_rejected_for_forgetting_dense_crowds(library, monkeypatch):
     need_module("torch")
-    monkeypatch.setattr("crowdgauge.retraining.adapting.rehearsal", lambda *_: [])
-    label_poster_frames(library, "c")
+    monkeypatch.setattr("crowdgauge.retraining.adapting.rehearsal", lambda *_: ([], [], []))
+    label_frames(library, "c", poster_frames(12))
     site = site_from({"data_dir": library.path.parent, "cameras": {"c": "rtsp://192.0.2.1/"}})
     outcome = retrain(site, minutes=0.01)
     assert (outcome.result, outcome.reason.partition(":")[0]) == ("rejected", DENSE)  # and better on the site

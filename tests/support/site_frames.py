@@ -1,4 +1,4 @@
-"""A camera on which the shipped model is wrong, with labels that say so."""
+"""Cameras on which the shipped model is wrong, with labels that say so."""
 
 import numpy as np
 
@@ -14,19 +14,28 @@ from tests.support.cameras import scene
 SIZE = Size(384, 224)
 
 
-def poster_frames(count):
-    """A few passers-by, under a poster of a crowd."""
+def _views(count):
     rng = np.random.default_rng(3)
     painter = Painter(Hall(rng), Lens((10, 4, 5), (10, 10), size=SIZE))
+    return (painter.paint(Walkers(60, rng).advance(1)) for _ in range(count))
+
+
+def thermal_frames(count):
+    """Dark is light, so it misses people."""
+    return [(255 - view.rgb, view.heads_xy.astype(np.float32)) for view in _views(count)]
+
+
+def poster_frames(count):
+    """Under a poster of a crowd, so learning the site means unlearning crowds."""
     poster = resize(scene(130).rgb[150:400, 300:700], Size(160, 100))
-    for _ in range(count):
-        view = painter.paint(Walkers(30, rng).advance(1))
+    for view in _views(count):
         view.rgb[:100, :160] = poster
         yield view.rgb, view.heads_xy[(view.heads_xy > (160, 100)).any(axis=1)].astype(np.float32)
 
 
-def label_poster_frames(library, camera, count=12):
-    for number, (rgb, heads) in enumerate(poster_frames(count)):
+def label_frames(library, camera, frames):
+    """Every third is held out."""
+    for number, (rgb, heads) in enumerate(frames):
         jpeg = to_jpeg(rgb, 93)
         frame = Kept(frame_id(jpeg), camera, number, number % 3 == 0, SIZE.width * SIZE.height, len(jpeg))
         library.add(frame, jpeg, heads_xy=heads)

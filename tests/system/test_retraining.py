@@ -15,7 +15,7 @@ from tests.support.cameras import MjpegCamera
 from tests.support.needs import need_module
 from tests.support.processes import wait_for
 from tests.support.product import QUICK, Site, crowdgauge
-from tests.support.site_frames import SIZE, label_poster_frames
+from tests.support.site_frames import SIZE, label_frames, thermal_frames
 from tests.support.witness import Witness
 
 SMALL = {"fps": 2, "ignore": ["frozen"], "input_pixels": SIZE.width * SIZE.height}
@@ -40,7 +40,7 @@ def trainers(site):
 @pytest.mark.timeout(500)
 def test_schedule_train_gate_live_swap_and_rollback(tmp_path, settings, redis_server):
     need_module("torch")
-    label_poster_frames(Library(tmp_path / "crowdgauge-data"), "c")
+    label_frames(Library(tmp_path / "crowdgauge-data"), "c", thermal_frames(12))
     settings |= {"retraining": {"schedule": "* * * * *", "minutes": 0.01}}
     elsewhere = tmp_path / "elsewhere"
     elsewhere.mkdir()
