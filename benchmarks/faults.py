@@ -47,7 +47,12 @@ def on_a_cluster() -> Iterator[Row]:
         node = cluster.busy_node()
         yield "cut a machine off", blind(lambda: node.plug(False))
         yield "let it return", blind(lambda: rejoin(cluster, node))
-        yield "restart the head", blind(lambda: (cluster.head.kill(), time.sleep(10), cluster.boot(cluster.head)))
+        began = time.time()
+        yield (
+            "kill the head's machine for 10 s",
+            blind(lambda: (cluster.head.kill(), time.sleep(10), cluster.boot(cluster.head))),
+        )
+        yield "meanwhile, a worker on another", min(cluster.witness.longest_gap(camera, began) for camera in "abcd")
         wait_for(lambda: cluster.get("/healthz") == b"ok", 120, 1)
         yield "restart Redis", blind(lambda: (redis.terminate(), redis.start()))
         yield "stop Redis for a minute", blind(lambda: (redis.terminate(), time.sleep(60), redis.start()))
@@ -80,24 +85,26 @@ def fill_disks(machines: list[Machine]) -> None:
 
 
 def on_one_worker(folder: Path, rtsp: RtspServer) -> Iterator[Row]:
-    clock, embedded = SteppedClock(folder), EmbeddedServer(folder / "crowdgauge-data")
     with Relay(rtsp.port) as relay:
         cameras = {f"c{n}": rtsp.url("hall") for n in range(9)} | {"stalled": f"rtsp://127.0.0.1:{relay.port}/hall"}
-        with Site(folder, {"defaults": WATCHING, "cameras": cameras}, env=clock.environment):
-            redis = Redis(unix_socket_path=str(embedded.socket))
+        with Site(folder, {"defaults": WATCHING, "cameras": cameras}):
+            redis = Redis(unix_socket_path=str(EmbeddedServer(folder / "crowdgauge-data").socket))
             (witness := Witness(redis, cameras)).await_alerts()
-            yield (
-                "kill the embedded Redis",
-                witness.blind_through(lambda: os.kill(redis.info()["process_id"], signal.SIGKILL)),
-            )  # type: ignore[index]
+            pid = redis.info()["process_id"]
+            yield "kill -9 the embedded Redis", witness.blind_through(lambda: os.kill(pid, signal.SIGKILL))
             began = time.time()
             stalled = witness.blind_through(lambda: (relay.flowing.clear(), time.sleep(20), relay.flowing.set()))
             yield "stall one camera in ten for 20 s: that one", stalled
             yield "the other nine", max(witness.longest_gap(f"c{n}", began) for n in range(9))
-            yield (
-                "step the clock an hour on, and two back",
-                max(clock.blind_through(witness, hours) for hours in (1, -1)),
-            )
+
+
+def on_a_stepped_clock(folder: Path, rtsp: RtspServer) -> Iterator[Row]:
+    clock, cameras = SteppedClock(folder), dict.fromkeys("abcd", rtsp.url("hall"))
+    with RedisServer(folder, persistent=False) as redis:
+        settings = {"redis": redis.url, "data_dir": "stepped", "defaults": WATCHING, "cameras": cameras}
+        with Site(folder, settings, env=clock.environment):
+            (witness := Witness(redis.client, cameras)).await_alerts()
+            yield "step the clock an hour on, and two back", max(clock.blind_through(witness, n) for n in (1, -1))
 
 
 def under_a_hundred_cameras(folder: Path, rtsp: RtspServer, restart: Callable[[], object]) -> Iterator[Row]:
@@ -112,16 +119,17 @@ def under_a_hundred_cameras(folder: Path, rtsp: RtspServer, restart: Callable[[]
 
 
 def rows() -> Iterator[Row]:
-    yield from on_a_cluster()
     with (
         tempfile.TemporaryDirectory() as scratch,
         RtspServer(folder := Path(scratch)) as rtsp,
         rtsp.camera("hall", crowd_clip(folder / "hall.mp4")) as source,
     ):
         yield from on_one_worker(folder, rtsp)
+        yield from on_a_stepped_clock(folder, rtsp)
         yield from under_a_hundred_cameras(
             folder, rtsp, lambda: (rtsp.kill(), source.kill(), rtsp.start(), source.start())
         )
+    yield from on_a_cluster()
 
 
 if __name__ == "__main__":

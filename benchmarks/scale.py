@@ -3,6 +3,7 @@
 One process stands in for all the workers. It is the real monitor from the density map on, with no decoding or counting.
 """
 
+import logging
 import multiprocessing
 import sys
 import tempfile
@@ -35,6 +36,7 @@ ZONES = {"left": {"polygon": [[0, 0], [0.5, 0], [0.5, 1], [0, 1]], "alerts": LIM
 
 def serve(config: Path, index: int, port: int) -> None:
     """One camera in twenty is in alert."""
+    logging.disable(logging.WARNING)
     rgb, file, listen = probe_frame(Size(256, 144)), ConfigFile(config), Endpoint("127.0.0.1", port)
     maps = [np.full((84, 148), people / 84 / 148, np.float32) for people in (150, *[30] * 19)]
     with patch("crowdgauge.monitor.worker.Feed") as feed:

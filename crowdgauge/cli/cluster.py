@@ -23,7 +23,7 @@ app = Typer()
 cluster = Typer(help="Run the monitor on several machines, with Ray.", no_args_is_help=True)
 app.add_typer(cluster, name="cluster")
 
-Cpus = Annotated[int | None, Option(min=1, help="The cores that workers may have here. By default, all.")]
+Cpus = Annotated[int | None, Option(min=0, help="The cores that workers may have here. By default, all.")]
 
 
 @cluster.callback()

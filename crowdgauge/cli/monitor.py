@@ -14,7 +14,7 @@ from crowdgauge.cli.options import PASSWORD_VARIABLE, Config, Json, Username, en
 
 if TYPE_CHECKING:
     from crowdgauge.config.following import ConfigFile
-    from crowdgauge.config.site import Site
+    from crowdgauge.config.site import Choose, Site
 
 app = Typer()
 
@@ -53,7 +53,7 @@ def run(
 
     stop = stop_on_signals()
     share = Shard.parse(shard)
-    site, config = _site(sources, username)
+    site, config = _site(sources, username, set if share.alone else share.share)
     listener = bind(address := endpoint("--listen", listen) if listen else site.listen)
     site = site.model_copy(update={"listen": address._replace(port=listener.getsockname()[1])})
     monitor = Monitor(site, config, share)
@@ -67,7 +67,7 @@ def check(config: Config, as_json: Json = False) -> None:
     """Validate a config. Connects to nothing."""
     from crowdgauge.models.choice import live_bundle
 
-    site = load_site(config)
+    site = load_site(config, with_geometry=True)
     live_bundle(site)
     cameras = {}
     for name, camera in site.cameras.items():
@@ -103,7 +103,7 @@ def status(config: Config, as_json: Json = False) -> None:
     raise Exit(any(zone.level != "ok" or not zone.measured for camera in cameras for zone in camera.zones.values()))
 
 
-def _site(sources: list[str], username: str | None) -> tuple["Site", "ConfigFile | None"]:
+def _site(sources: list[str], username: str | None, own: "Choose") -> tuple["Site", "ConfigFile | None"]:
     from counting.formats import VIDEO_SUFFIXES
     from crowdgauge.config.following import ConfigFile
     from crowdgauge.config.site import site_from
@@ -114,7 +114,7 @@ def _site(sources: list[str], username: str | None) -> tuple["Site", "ConfigFile
         and not any(sign in sources[0] for sign in ("://", "@"))
         and first.suffix.lower() not in VIDEO_SUFFIXES
     ):
-        return (config := ConfigFile(first)).site, config
+        return (config := ConfigFile(first, own=own)).site, config
     login = {"username": username, "password": os.environ.get(PASSWORD_VARIABLE, "")}
     site = site_from({"cameras": {f"camera-{n}": {"url": url} | login for n, url in enumerate(sources, start=1)}})
     for address in (camera.address for camera in site.cameras.values()):

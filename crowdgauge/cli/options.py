@@ -24,11 +24,10 @@ STANDARD_PIXELS = 1024 * 768  # counting.sizing has it too, but importing that w
 PASSWORD_VARIABLE = "CROWDGAUGE_PASSWORD"
 
 
-def load_site(path: Path) -> "Site":
-    from crowdgauge.config.loading import load
-    from crowdgauge.config.site import Site
+def load_site(path: Path, with_geometry: bool = False) -> "Site":
+    from crowdgauge.config import site
 
-    return load(path, Site)
+    return site.load_site(path, surveyed=set if with_geometry else site.no_cameras)
 
 
 def endpoint(name: str, text: str) -> "Endpoint":

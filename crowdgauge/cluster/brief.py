@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from counting.bundle import checksum
+from counting.errors import InputError
 from counting.files import write_atomically
 from crowdgauge.config.document import REFERENCE
 from crowdgauge.config.following import ConfigFile
@@ -21,7 +22,10 @@ class Brief:
 
     @classmethod
     def of(cls, config: ConfigFile) -> "Brief":
-        text = config.content.decode()
+        try:
+            text = config.content.decode()
+        except UnicodeDecodeError:
+            raise InputError(f"{config.path}: save it as UTF-8") from None
         names = {name for _, name, _ in REFERENCE.findall(text)} & os.environ.keys()
         return cls(config.path.absolute(), text, {name: os.environ[name] for name in sorted(names)})
 

@@ -13,6 +13,7 @@ from ray.exceptions import RayError
 from counting.errors import InputError
 from crowdgauge.cluster.brief import Brief
 from crowdgauge.config.following import ConfigFile
+from crowdgauge.config.site import no_cameras
 from crowdgauge.config.values import Endpoint
 from crowdgauge.console.server import bind, serving
 from crowdgauge.monitor.chore import Chore
@@ -77,7 +78,7 @@ class Member:
                 return
         if not hub:
             Chore("asking the hub", self._fetch, ASK_EVERY_S).start()
-        config = ConfigFile(brief.config_path, brief.content.encode(), None if hub else self._content)
+        config = ConfigFile(brief.config_path, brief.content.encode(), None if hub else self._content, no_cameras)
         site = config.site
         listen = (
             site.listen if hub else Endpoint(ray.util.get_node_ip_address(), site.listen.port + 1 + self._shard.index)
@@ -88,15 +89,16 @@ class Member:
             site.model_copy(update={"listen": listen, "console": console}), config, self._shard, self._threads
         )
         with serving(monitor, listener):
-            self._monitor, self._problem, variables = monitor, None, brief.variables
+            self._monitor, self._problem, variables, passed_on = monitor, None, brief.variables, config.content
             while monitor.worker.progressing and not monitor.needs_restart and not self._stopping.wait(1):
                 brief = (self._fetch() if hub else self._brief) or brief
                 if variables != (variables := brief.variables):
                     config.parse_again()
                 monitor.tick()
-                if hub and config.content.decode() != brief.content:
+                if hub and config.content != passed_on:
                     with contextlib.suppress(OSError):  # on a full disk, the others keep the config that they have
                         Brief(brief.config_path, config.content.decode(), variables).write(self._brief_file)
+                        passed_on = config.content
 
     def _fetch(self) -> Brief | None:
         """While the hub or Ray's head is away, the last one stands."""

@@ -26,6 +26,8 @@ log = logging.getLogger(__name__)
 ALWAYS = {"RAY_AUTH_MODE": "token", "RAY_USAGE_STATS_ENABLED": "0"}
 UNLESS_SET = {
     "RAY_gcs_rpc_server_reconnect_timeout_s": str(30 * 86400),  # workers count on, however long the head is away
+    "RAY_health_check_period_ms": "2000",  # with five failures, a machine that is cut off is given up in 30 s
+    "RAY_health_check_timeout_ms": "4000",
     "RAY_memory_monitor_refresh_ms": "0",  # or Ray kills a monitor when another program fills the memory
     "RAY_enable_metrics_collection": "0",
 }
@@ -107,7 +109,10 @@ def _keep_running(role: list[str], head: Endpoint, cpus: int | None, stop: threa
     """Ray ends a node that it once took for dead, so one that was cut off must join afresh."""
     while not stop.is_set():
         if "--head" in role or answers(head):
-            options = [f"--node-ip-address={own_address_toward(head.host)}", f"--num-cpus={cpus or usable_cores()}"]
+            options = [
+                f"--node-ip-address={own_address_toward(head.host)}",
+                f"--num-cpus={usable_cores() if cpus is None else cpus}",
+            ]
             options += [f"--object-store-memory={OBJECT_STORE_BYTES}", "--disable-usage-stats", "--block"]
             command = [sys.executable, "-P", "-m", "ray.scripts.scripts", "start", *role, *options]
             with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=2) as ray:

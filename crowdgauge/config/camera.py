@@ -31,6 +31,10 @@ def _fps(value: object) -> object:
     raise ValueError(f'expected "auto", "all", or a number from {FPS_RANGE[0]} to {FPS_RANGE[1]}')
 
 
+def _surveying(info: ValidationInfo) -> bool:
+    return bool((info.context or {}).get("geometry", True))
+
+
 class MarkedPoint(Strict):
     image: tuple[Relative, Relative]
     floor: tuple[Metres, Metres]
@@ -42,8 +46,9 @@ class CalibrationConfig(Strict):
     points: Annotated[tuple[MarkedPoint, ...], Field(min_length=4, max_length=20)]
 
     @model_validator(mode="after")
-    def _solvable(self) -> Self:
-        self.solve()
+    def _solvable(self, info: ValidationInfo) -> Self:
+        if _surveying(info):
+            self.solve()
         return self
 
     @lru_cache(8192)  # noqa: B019 - a reload solves only the cameras that changed
@@ -92,7 +97,7 @@ class CameraConfig(CameraDefaults):
             raise problem(str(error), "url") from None
         if WHOLE_PICTURE in self.zones:
             raise problem('"all" is the whole picture; put its alerts on the camera', "zones", WHOLE_PICTURE)
-        for name, alerts in self.zone_alerts.items():
+        for name, alerts in self.zone_alerts.items() if _surveying(info) else ():
             self._check_zone(name, alerts)
         return self
 

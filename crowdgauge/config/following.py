@@ -7,20 +7,22 @@ from pathlib import Path
 
 from counting.errors import InputError
 from crowdgauge.config.document import read_bytes
-from crowdgauge.config.loading import load
-from crowdgauge.config.site import Site
+from crowdgauge.config.site import Choose, load_site, no_cameras
 
 log = logging.getLogger(__name__)
 
 
 class ConfigFile:
-    """`site` and `content` are the last good ones. `read` stands in for the file on a machine that has none."""
+    """`site` and `content` are the last good ones."""
 
-    def __init__(self, path: Path, content: bytes | None = None, read: Callable[[], bytes] | None = None) -> None:
+    def __init__(
+        self, path: Path, content: bytes | None = None, read: Callable[[], bytes] | None = None, own: Choose = set
+    ) -> None:
+        """`read` stands in for the file, and gives only what has been checked. A start checks only `own` in full."""
         self.path, self.editable, self._read = path, read is None, read or partial(read_bytes, path)
         self.content = self._seen = self._read() if content is None else content
         self._tried: bytes | None = self.content
-        self.site = load(path, Site, self.content)
+        self.site = load_site(path, self.content, own)
         self.error: str | None = None
 
     def parse_again(self) -> None:
@@ -39,7 +41,8 @@ class ConfigFile:
             if content == self._tried or (settled_only and content != seen_before):
                 return False
             self._tried = content
-            self.site, self.content, self.error = load(self.path, Site, content), content, None
+            self.site = load_site(self.path, content, set if self.editable else no_cameras)
+            self.content, self.error = content, None
             return True
         except InputError as error:
             if str(error) != self.error:

@@ -29,9 +29,9 @@ def load(path: Path, model: type[Model], content: bytes | None = None) -> Model:
     return validate(parse_document(read_bytes(path) if content is None else content, path), model)
 
 
-def validate(document: Document, model: type[Model]) -> Model:
+def validate(document: Document, model: type[Model], **context: object) -> Model:
     try:
-        return model.model_validate(document.data or {}, context={"folder": document.path.absolute().parent})
+        return model.model_validate(document.data or {}, context=context | {"folder": document.path.absolute().parent})
     except ValidationError as invalid:
         problems = list(dict.fromkeys(_problems(invalid.errors(), document, model)))
     more = [f"...and {len(problems) - MOST_PROBLEMS} more"] if len(problems) > MOST_PROBLEMS else []

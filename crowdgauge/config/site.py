@@ -1,5 +1,7 @@
 """A site's config file."""
 
+from collections.abc import Callable, Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
@@ -16,6 +18,7 @@ from crowdgauge.config.retraining import ModelName, Retraining
 from crowdgauge.config.values import Endpoint, Listen, Name, problem, url_of
 
 MOST_CAMERAS = 10_000
+Choose = Callable[[Collection[str]], set[str]]  # some of these cameras
 Token = Annotated[SecretStr, Field(min_length=16)]
 
 
@@ -101,6 +104,22 @@ def with_defaults(camera: Any, defaults: dict[str, Any]) -> Any:
     ]
     inherited = {key: value for key, value in defaults.items() if key in CameraDefaults.model_fields}
     return inherited | camera | {key: defaults[key] | camera[key] for key in both}
+
+
+def load_site(path: Path, content: bytes | None = None, surveyed: Choose = set) -> Site:
+    """Only the `surveyed` cameras' geometry is checked. For thousands, that takes most of a minute."""
+    document = parse_document(read_bytes(path) if content is None else content, path)
+    if surveyed is set:
+        return validate(document, Site)
+    site = validate(document, Site, geometry=False)
+    assert isinstance(document.data, dict)
+    chosen = {name: document.data["cameras"][name] for name in surveyed(site.cameras)}
+    validate(replace(document, data=document.data | {"cameras": chosen}), Site)
+    return site
+
+
+def no_cameras(_: Collection[str]) -> set[str]:
+    return set()
 
 
 def load_whereabouts(path: Path) -> Whereabouts:

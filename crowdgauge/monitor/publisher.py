@@ -13,7 +13,7 @@ from crowdgauge.monitor.outbox import Outbox, npy
 from crowdgauge.monitor.status import CAMERA_STATUS
 from crowdgauge.monitor.worker import Worker
 from crowdgauge.store import keys
-from crowdgauge.store.alert_sync import read_standing, reconcile, send_events
+from crowdgauge.store.alert_sync import reconcile, send_events
 from crowdgauge.store.connection import Connection
 from crowdgauge.store.keys import Place
 from crowdgauge.store.ledger import DRILL_PLACE, REDIS, Ledger
@@ -25,7 +25,7 @@ SYNC_EVERY_S, ANNOUNCE_EVERY_S = 1.0, 10
 FRESH_FOR_S = 10
 READINGS_PER_CALL = 2000
 # Maps and statuses expire in seconds; in an append-only file they would be gigabytes a day for each camera.
-SET_IN_MEMORY = "redis.set_repl(redis.REPL_NONE) redis.call('SET', KEYS[1], ARGV[1], 'EX', ARGV[2])"
+SET_IN_MEMORY = "redis.set_repl(redis.REPL_REPLICA) redis.call('SET', KEYS[1], ARGV[1], 'EX', ARGV[2])"
 
 
 class Publisher:
@@ -77,7 +77,10 @@ class Publisher:
 
     def _sync(self) -> None:
         redis, site, ledger = self._connection.redis, self._worker.site, self._ledger
-        reconcile(redis, ledger, read_standing(redis))
+        # Hundreds of workers cannot each read every place every second.
+        everywhere = self._worker.shard.keeper or site is not self._swept or not self.up
+        own = [(name, zone) for name, watch in self._worker.cameras.items() for zone in (None, *watch.config.shapes)]
+        reconcile(redis, ledger, None if everywhere or not own else [DRILL_PLACE, *own])
         if site is not self._swept:
             self._end_removed(site)
         if self._worker.shard.index == 0:
@@ -86,7 +89,7 @@ class Publisher:
                 ledger.record(DRILL_PLACE, level)
         with redis.pipeline(transaction=False) as pipeline:
             for status in self._worker.statuses():
-                self._set_briefly(pipeline, keys.status(status.camera), CAMERA_STATUS.dump_json(status), FRESH_FOR_S)
+                _set_briefly(pipeline, keys.status(status.camera), CAMERA_STATUS.dump_json(status), FRESH_FOR_S)
             pipeline.execute()
         if time.monotonic() - self._announced_at >= ANNOUNCE_EVERY_S:
             announce(redis, self._worker.shard.name, str(self._connection.as_others_reach(site.listen)))
@@ -107,7 +110,7 @@ class Publisher:
             with self._connection.redis.pipeline(transaction=False) as pipeline:
                 for camera, (counted_at, density) in newest_maps.items():
                     if (left_s := math.ceil(counted_at + FRESH_FOR_S - time.time())) > 0:
-                        self._set_briefly(pipeline, keys.density(camera), npy(density), left_s)
+                        _set_briefly(pipeline, keys.density(camera), npy(density), left_s)
                 for camera, reading in readings:
                     pipeline.xadd(keys.readings(camera), {"json": reading}, maxlen=history.readings)
                 for camera, counted_at, density in all_maps:
@@ -119,11 +122,9 @@ class Publisher:
                     self._outbox.dropped += len(readings)  # some may have arrived, and sending again would repeat them
                     raise
 
-    def _set_briefly(self, pipeline: Pipeline, key: str, value: bytes, seconds: int) -> None:
-        if self._connection.embedded:
-            pipeline.eval(SET_IN_MEMORY, 1, key, value, seconds)
-        else:
-            pipeline.set(key, value, ex=seconds)
+
+def _set_briefly(pipeline: Pipeline, key: str, value: bytes, seconds: int) -> None:
+    pipeline.eval(SET_IN_MEMORY, 1, key, value, seconds)
 
 
 def _removed(place: Place, site: Site) -> str | None:

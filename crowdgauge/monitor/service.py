@@ -27,6 +27,7 @@ from crowdgauge.retraining.harvest import Harvester
 from crowdgauge.retraining.library import Library
 from crowdgauge.retraining.schedule import Scheduler
 from crowdgauge.store import relay
+from crowdgauge.store.alert_sync import read_standing
 from crowdgauge.store.connection import Connection
 from crowdgauge.store.ledger import REDIS, Ledger
 
@@ -126,6 +127,8 @@ class Monitor:
         site, known = self.worker.site, self.worker.statuses()
         if self.publisher.up:
             with contextlib.suppress(RedisError):
+                if not self.worker.shard.keeper:  # which follows every place anyway
+                    self.ledger.adopt(read_standing(self.connection.redis))
                 known += published_statuses(self.connection.redis, site.cameras.keys() - self.worker.cameras.keys())
         return roster(site, known, self.ledger.all_standing())
 

@@ -1,7 +1,7 @@
 """Bringing a worker's ledger and Redis into agreement."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import asdict
 from pathlib import Path
 
@@ -24,10 +24,10 @@ def send_events(redis: Redis, ledger: Ledger, history: int) -> None:
         ledger.delivered(REDIS, events)
 
 
-def reconcile(redis: Redis, ledger: Ledger, stored: Mapping[Place, Standing]) -> None:
-    """Learn what other workers did, and restore what Redis forgot."""
-    ledger.adopt(stored)
-    standing = ledger.all_standing()
+def reconcile(redis: Redis, ledger: Ledger, places: Collection[Place] | None = None) -> None:
+    """Learn what other workers did, and restore what Redis forgot: at these places, or everywhere."""
+    ledger.adopt(stored := read_standing(redis, places))
+    standing = ledger.all_standing() if places is None else {place: ledger.standing(place) for place in places}
     unsent = {place_of(event) for event in ledger.pending(REDIS)}  # read second, so that it covers all of `standing`
     forgotten = [
         (place, ours, None)
@@ -38,10 +38,12 @@ def reconcile(redis: Redis, ledger: Ledger, stored: Mapping[Place, Standing]) ->
         _apply(redis, 0, forgotten)
 
 
-def read_standing(redis: Redis) -> dict[Place, Standing]:
-    return {
-        keys.place(field): Standing(**json.loads(state)) for field, state in redis.hgetall(keys.ALERT_STATE).items()
-    }
+def read_standing(redis: Redis, places: Collection[Place] | None = None) -> dict[Place, Standing]:
+    if places is None:
+        states = {keys.place(field): state for field, state in redis.hgetall(keys.ALERT_STATE).items()}
+    else:
+        states = dict(zip(places, redis.hmget(keys.ALERT_STATE, list(map(keys.field, places))), strict=True))
+    return {place: Standing(**json.loads(state)) for place, state in states.items() if state}
 
 
 def _apply(redis: Redis, history: int, changes: Iterable[tuple[Place, Standing, Event | None]]) -> None:

@@ -24,7 +24,7 @@ def sync(redis_server):
     def run(*ledgers):
         for each in ledgers:
             send_events(redis_server.client, each, 1000)
-            reconcile(redis_server.client, each, read_standing(redis_server.client))
+            reconcile(redis_server.client, each)
         return [(event["previous"], event["level"]) for event in redis_server.entries(keys.ALERTS)]
 
     return run

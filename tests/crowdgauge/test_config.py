@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from counting.alerts import Level
 from counting.errors import InputError
+from crowdgauge.config.following import ConfigFile
 from crowdgauge.config.loading import load
 from crowdgauge.config.site import Site
 from crowdgauge.monitor.sharding import Shard
@@ -172,3 +173,13 @@ def test_shards_cover_every_camera_once_and_evenly(cameras, workers):
 def test_adding_a_camera_moves_few_others():
     cameras = [f"camera-{number}" for number in range(200)]
     assert sum(len(Shard(i, 4).share(cameras) - Shard(i, 4).share([*cameras, "another"])) for i in range(4)) <= 6
+
+
+def test_a_worker_checks_the_geometry_of_its_own_cameras_at_the_start_and_of_all_at_a_change(tmp_path):
+    path = tmp_path / "site.yaml"
+    path.write_text("cameras:\n  a: rtsp://h/\n  b:\n    url: rtsp://h/\n    alerts: {warning: {density: 2}}\n")
+    with pytest.raises(InputError, match=r"site\.yaml:5: cameras\.b\.alerts: a density limit needs"):
+        ConfigFile(path, own=lambda _: {"b"})
+    config = ConfigFile(path, own=lambda _: {"a"})
+    path.write_text(path.read_text() + "name: new\n")
+    assert (config.changed(settled_only=False), "density limit" in config.error) == (False, True)
