@@ -13,7 +13,7 @@ from train.counter_run import SCORES
 from train.recipe import Recipe, Translation
 from train.run import run_stages
 
-STEPS, BATCH, SIDE = 800, 10, 160  # every counter has this many crops of this size put through it, ranked ones included
+STEPS, BATCH, SIDE = 500, 15, 256  # for every counter, ranked crops included. With less, bias swamps all else
 LIKE_B = {"levels": [1, 5], "hours": [6, 20], "weather": [0, 1, 5, 6], "people": [10, 600]}
 
 Stage = dict[str, Any]
@@ -36,7 +36,7 @@ def arms(data: Path, out: Path) -> dict[str, list[Stage]]:
     def translated(name: str, ssim_weight: float) -> list[Stage]:
         gan = {"synthetic": synthetic, "real": real, "width": 16, "residuals": 4, "size": 96}
         return [
-            {"translate": gan | {"ssim_weight": ssim_weight}} | steps(2.5, rate=2e-4, warm_up=0, decay=0.5),
+            {"translate": gan | {"ssim_weight": ssim_weight}} | steps(4, rate=2e-4, warm_up=0, decay=0.5),
             {"data": [{"path": out / _slug(name) / "0/translated", "split": "train"}]},
         ]
 
@@ -64,7 +64,7 @@ def run_arm(stages: list[Stage], data: Path, out: Path, seed: int) -> dict[str, 
         counter = {
             "frozen_through": "blocks.0",
             "batch": BATCH,
-            "crops": {"size": SIDE, "near_head": 0, "damage": 0},
+            "crops": {"size": SIDE, "damage": 0},
             "export": False,
         }
         counter["validation"] = {"B": {"path": data / "ShanghaiTech/part_B_final"} | scored}

@@ -34,6 +34,7 @@ def rate_at(step: int, schedule: Schedule) -> float:
     """Warm up, hold, fall in a line. Until the fall begins, a run's length can still be changed."""
     warming = (step + 1) / (schedule.warm_up + 1)
     falling = (schedule.steps - step) / max(schedule.decay * schedule.steps, 1)
+    falling = schedule.floor + (1 - schedule.floor) * falling
     return schedule.rate * min(warming, 1, falling) * schedule.factor ** (step // schedule.factor_every)
 
 

@@ -61,7 +61,9 @@ class Cluster:
     def crowdgauge(self, *arguments, machine=None, **variables):
         """Only this command's environment has the cameras' password."""
         command = [str(part) for part in (*(machine or self.head).wrapper, *COMMAND, *arguments)]
-        environment = self.env | {"CCTV_PASSWORD": PASSWORD} | variables
+        environment = {
+            name: value for name, value in (self.env | {"CCTV_PASSWORD": PASSWORD} | variables).items() if value
+        }
         done = subprocess.run(command, capture_output=True, text=True, check=False, env=environment)
         assert "Traceback" not in done.stderr, done.stderr
         return done

@@ -8,6 +8,7 @@ import pytest
 
 from counting.bundle import SHIPPED
 from tests.support.cluster import ADMIN_TOKEN, RAY_TOKEN, Cluster
+from tests.support.network import run
 from tests.support.processes import wait_for
 from tests.support.servers import PASSWORD
 
@@ -82,3 +83,17 @@ def test_down_stops_everything_and_ends_no_alert(cluster):
     assert (cluster.members(), cluster.get("/healthz")) == ({}, b"")
     assert not list(cluster.head.disk.rglob("brief.json"))
     cluster.witness.check()
+
+
+def test_on_one_machine_up_starts_ray_on_loopback_with_a_new_token_and_down_stops_it(cluster):
+    [machine], config = cluster.nodes, cluster.config
+    for each in cluster.network.machines:
+        each.kill()
+    (machine.disk / config.name).write_text("data_dir: alone\ncameras: {}\n")
+    done = cluster.crowdgauge("cluster", "up", config, machine=machine, RAY_AUTH_TOKEN=None)
+    assert done.stdout.startswith("hub: running on 127.0.0.1:8470"), done.stderr
+    assert (machine.disk / ".ray/auth_token").stat().st_mode & 0o077 == 0
+    listening = [line.split()[3] for line in run(*machine.wrapper, "ss", "-Htln").splitlines()]
+    assert [address for address in listening if "127.0.0.1" not in address] == []
+    assert cluster.crowdgauge("cluster", "down", config, machine=machine, RAY_AUTH_TOKEN=None).returncode == 0
+    wait_for(lambda: not machine.pids())

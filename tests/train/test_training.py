@@ -7,13 +7,13 @@ import pytest
 from counting.bundle import SHIPPED, open_bundle
 from counting.errors import InputError
 from crowdgauge import Counter
-from crowdgauge.config.loading import load
+from crowdgauge.config.recipes import load_stages
 from tests.support.needs import ROOT, need_data, need_module
 from tests.support.processes import wait_for
 from tests.support.product import COMMAND, crowdgauge
 from train.data.crops import load_fitted
 from train.data.datasets import read_dataset
-from train.recipe import Network, Recipe
+from train.recipe import Network
 
 need_module("torch")
 
@@ -86,7 +86,7 @@ def test_a_graph_that_counts_otherwise_fails_the_parity_proof(shipped, scenes):
 
 
 def test_the_shipped_graphs_weights_and_recipe_belong_together(shipped):
-    bundle, recipe = open_bundle("fast"), load(ROOT / "train/recipes/fast.yaml", Recipe)
+    bundle, recipe = open_bundle("fast"), load_stages(ROOT / "train/recipes/fast.yaml")[-1]
     graphs = {path.name: bundle.read(path.name) for path in (SHIPPED / "fast").glob("*.onnx")}
     parity = prove_parity(
         shipped,

@@ -1,34 +1,33 @@
-# The second stage of the shipped `fast` model: harder crops, and more of them close up.
+# Harder crops, and more of them close up.
 name: fast
-out: ../../runs/fast-2
-start: ../../runs/fast
+out: ../../../runs/fast-2
 network:
   backbone: mobilenetv4_conv_small.e2400_r224_in1k
   levels: [blocks.1, blocks.2, blocks.3.1]
 frozen_through: blocks.0
 data:
-  - path: ../../data/ShanghaiTech/part_B_final
+  - path: ../../../data/ShanghaiTech/part_B_final
     share: 44
     zoom: [0.75, 1.4]
     credit: &shanghaitech >-
       ShanghaiTech, labelled by Zhang, Zhou, Chen, Gao and Ma (CVPR 2016). Their repository is
       BSD 2-Clause and does not say whether that covers the images.
-  - path: ../../data/ShanghaiTech/part_B_final
+  - path: ../../../data/ShanghaiTech/part_B_final
     share: 17
     weight: 1.6
     zoom: [1.4, 2.4]
     credit: *shanghaitech
-  - path: ../../data/ShanghaiTech/part_A_final
+  - path: ../../../data/ShanghaiTech/part_A_final
     share: 28
     weight: 0.4  # or its dense crops drown the rest
     zoom: [0.7, 1.8]
     credit: *shanghaitech
-  - path: ../../data/empty
+  - path: ../../../data/empty
     share: 5
     weight: 2
     zoom: [0.4, 1.6]
     credit: Photos with no people, from Poly Haven (CC0) and from Flickr through COCO (CC BY).
-  - path: ../../data/simulated
+  - path: ../../../data/simulated
     split: all-fit
     share: 6
     weight: 0.6
@@ -36,12 +35,13 @@ data:
     credit: crowdgauge simulate --frames 360 (Apache-2.0).
 crops: {near_head: 0.5, damage: 0.4, grey: 0.15, shade: 0.15, hair: 0.25, scenery: 0.2, tilt_degrees: 12}
 validation:
-  ShanghaiTech B: {path: ../../data/ShanghaiTech/part_B_final}
-  ShanghaiTech A: {path: ../../data/ShanghaiTech/part_A_final}
-  empty: {path: ../../data/empty}
-  Mall: {path: ../../data/Mall, split: train, every: 3}
-  Beijing-BRT: {path: ../../data/Beijing-BRT, split: train, every: 3}
+  ShanghaiTech B: {path: ../../../data/ShanghaiTech/part_B_final}
+  ShanghaiTech A: {path: ../../../data/ShanghaiTech/part_A_final}
+  empty: {path: ../../../data/empty}
+  Mall: {path: ../../../data/Mall, split: train, every: 3}
+  Beijing-BRT: {path: ../../../data/Beijing-BRT, split: train, every: 3}
 validate_every: 1500
 threads: 1
 seed: 1
-schedule: {steps: 7000, rate: 0.001, decay: 0.8}
+schedule: {steps: 5400, rate: 0.001, decay: 0.7407, floor: 0.2857}
+export: false
