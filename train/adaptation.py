@@ -70,7 +70,7 @@ class RehearsingBatches:
 def adapt(base: Bundle, lessons: Lessons, out: Path, card: dict[str, Any], deadline: float, progress: Progress) -> None:
     """Writes a bundle at about `deadline`, on the monotonic clock."""
     with tempfile.TemporaryDirectory(prefix="crowdgauge-") as scratch:
-        recipe = _recipe(base, card["name"], Path(scratch), bool(lessons.unlabelled))
+        recipe = _recipe(base, Path(scratch), bool(lessons.unlabelled))
         network = load_network(base).to(set_up_device(None), memory_format=torch.channels_last)  # type: ignore[call-overload]
         teacher, average = (copy.deepcopy(network).eval() for _ in range(2))
         site = Batches(recipe, [list(lessons.labelled)], lessons.unlabelled)
@@ -114,12 +114,12 @@ def adapt(base: Bundle, lessons: Lessons, out: Path, card: dict[str, Any], deadl
     export(state.average, out, card, calibration, proof, {})
 
 
-def _recipe(base: Bundle, name: str, out: Path, ranked: bool) -> Recipe:
+def _recipe(base: Bundle, out: Path, ranked: bool) -> Recipe:
     """The pictures are handed over, so its paths lead nowhere."""
     here = {"path": out}
     return Recipe.model_validate(
         {
-            **{"name": name, "out": out, "network": base.card["network"], "validation": {"none": here}},
+            **{"name": "adapt", "out": out, "network": base.card["network"], "validation": {"none": here}},
             "data": [here | {"zoom": SITE_ZOOM}],
             "ranking": {"pictures": [here], "batch": 1, "size": 128} if ranked else None,
             "crops": {"size": SIDE, "near_head": NEAR_HEAD, "damage": 0.1, "tilt_degrees": 2},

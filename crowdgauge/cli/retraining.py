@@ -38,7 +38,7 @@ def adapt(
     from train.data.unlabelled import find_stills
     from train.recipe import Labelled, Pictures
 
-    _new_folder(out)
+    _new_folder(out := out.resolve())
     counter = Counter(model, "cpu", precision="float")
     if not (samples := finished(select(Labelled(path=data, split=split)), counter)):
         raise InputError(f"{data}: no picture has a point on it")
@@ -47,7 +47,7 @@ def adapt(
         from crowdgauge.retraining.adapting import adapt_to_site
 
     with progress_bar() as bar:
-        task, card = bar.add_task("adapting", total=100), {"name": out.resolve().name}
+        task, card = bar.add_task("adapting", total=100), {"name": out.name}
         adapt_to_site(
             counter.bundle,
             samples,
@@ -58,7 +58,7 @@ def adapt(
             minutes,
             lambda done: bar.update(task, completed=100 * done),
         )
-    print(out.resolve())
+    print(out)
 
 
 @app.command()

@@ -79,7 +79,7 @@ class Member:
         if not hub:
             Chore("asking the hub", self._fetch, ASK_EVERY_S).start()
         config = ConfigFile(brief.config_path, brief.content.encode(), None if hub else self._content, no_cameras)
-        site = config.site
+        site = config.site.model_copy(update={"runtime": "cpu"} if hub else {})  # the hub is given no GPU
         listen = (
             site.listen if hub else Endpoint(ray.util.get_node_ip_address(), site.listen.port + 1 + self._shard.index)
         )

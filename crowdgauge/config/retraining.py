@@ -24,6 +24,18 @@ def _not_site(model: str) -> str:
     return model
 
 
+def _a_megabyte_or_more(size: ByteSize) -> ByteSize:
+    if size < 10**6:
+        raise ValueError("expected a size with its unit, such as 500MB")
+    return size
+
+
+def _an_hour_or_more(seconds: float) -> float:
+    if seconds < 3600:  # a bare 30 is meant as days, and would delete every frame
+        raise ValueError("expected an hour or more, with its unit, such as 30d")
+    return seconds
+
+
 def _cron(expression: str) -> str:
     try:
         if len(expression.split()) != 5:
@@ -40,8 +52,8 @@ ModelName = Annotated[str, AfterValidator(_model)]
 class Retraining(Strict):
     harvest: bool = False
     every: Annotated[LongSeconds, Field(ge=1)] = 300  # the least time between two frames of one camera
-    quota: Annotated[ByteSize, Field(ge=10**6)] = ByteSize(2 * 10**9)
-    retention: Annotated[LongSeconds, Field(ge=1)] = 30 * DAY_S
+    quota: Annotated[ByteSize, AfterValidator(_a_megabyte_or_more)] = ByteSize(2 * 10**9)
+    retention: Annotated[LongSeconds, AfterValidator(_an_hour_or_more)] = 30 * DAY_S
     schedule: Annotated[str, AfterValidator(_cron)] | None = None
     external: bool = False  # a timer or a CronJob keeps the schedule, and `run` only watches that it does
     minutes: Annotated[float, Field(gt=0, le=1440)] = 10

@@ -10,6 +10,7 @@ from pydantic_core import PydanticCustomError
 from counting import polygons
 
 SECONDS_PER = {"ms": 0.001, "s": 1, "sec": 1, "": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
+SECONDS_PER |= {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
 MOST_CORNERS = 200
 
 
@@ -59,9 +60,9 @@ def url_of(*schemes: str) -> AfterValidator:
 
 def _seconds(text: object) -> float:
     match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([a-z]*)", str(text).strip())
-    if not match or match[2] not in SECONDS_PER:
-        raise ValueError("expected a duration, such as 30s, 2m or 1h")
-    return float(match[1]) * SECONDS_PER[match[2]]
+    if not match or not (unit := SECONDS_PER.get(match[2]) or SECONDS_PER.get(match[2].removesuffix("s"))):
+        raise ValueError("expected a duration, such as 30s, 2m, 1h or 7d")
+    return float(match[1]) * unit
 
 
 def _name(name: str) -> str:

@@ -18,7 +18,7 @@ from crowdgauge.retraining.variety import most_useful
 from train.data.sample import as_points
 
 MOST_HEADS = 20_000
-GONE = HTTPException(404, "That frame is no longer kept.")
+GONE = 404, "That frame is no longer kept."
 
 
 def labelling_routes(monitor: Monitor, access: Access) -> APIRouter:
@@ -43,7 +43,7 @@ def labelling_routes(monitor: Monitor, access: Access) -> APIRouter:
         """A person's, or else the model's proposal, which is stored nowhere."""
         frame, jpeg = next((frame for frame in library.frames() if frame.id == id), None), library.jpeg(id)
         if not frame or not jpeg:
-            raise GONE
+            raise HTTPException(*GONE)
         size = from_jpeg(jpeg).shape[1::-1]
         points = (
             library.labels()[id]
@@ -61,7 +61,7 @@ def labelling_routes(monitor: Monitor, access: Access) -> APIRouter:
     @routes.get("/frames/picture")
     def picture(id: str) -> Response:
         if not (jpeg := library.jpeg(id)):
-            raise GONE
+            raise HTTPException(*GONE)
         return Response(jpeg, media_type="image/jpeg")
 
     @routes.post("/frames/heads", status_code=204)
@@ -69,12 +69,12 @@ def labelling_routes(monitor: Monitor, access: Access) -> APIRouter:
         id: str, heads: Annotated[list[tuple[FiniteFloat, FiniteFloat]], Body(embed=True, max_length=MOST_HEADS)]
     ) -> None:
         if not (jpeg := library.jpeg(id)):
-            raise GONE
+            raise HTTPException(*GONE)
         points = np.reshape(heads, (-1, 2))
         if not ((points >= 0) & (points <= from_jpeg(jpeg).shape[1::-1])).all():
             raise HTTPException(400, "A head lies outside the picture.")
         if not library.label(id, as_points(points)):
-            raise GONE
+            raise HTTPException(*GONE)
 
     @routes.post("/frames/delete", status_code=204)
     def delete(id: str) -> None:

@@ -15,7 +15,7 @@ from crowdgauge.store.connection import Connection
 
 
 def promote(site: Site, model: str, force: bool) -> Bundle:
-    shelf = _current_shelf(site)
+    shelf, site = _current_shelf(site), site.model_copy(update={"runtime": "cpu"})  # the GPU is the workers'
     candidate = sound_counter(str(shelf.folder / model) if model in shelf.versions() else model, site, site.precision)
     if not force:
         base = sound_counter(site.retraining.base, site, site.precision)

@@ -10,7 +10,8 @@ from crowdgauge.store import keys
 RECORD = "promotions"  # beside it in the hash lie the live bundle's files, by name
 
 
-def share_promotions(redis: Redis, shelf: Shelf) -> None:
+def share_promotions(redis: Redis, shelf: Shelf, mend: bool = False) -> None:
+    """`mend` fetches the live bundle even if the records agree, in case our copy is damaged."""
     ours, stored = shelf.promotions(), redis.hget(keys.MODEL, RECORD)
     theirs = Promotions.loads(stored) if isinstance(stored, bytes) else Promotions()
     if ours > theirs:
@@ -19,7 +20,7 @@ def share_promotions(redis: Redis, shelf: Shelf) -> None:
             both.delete(keys.MODEL)
             both.hset(keys.MODEL, RECORD, ours.dumps(), files)  # type: ignore[arg-type]
             both.execute()
-    elif theirs > ours:
+    elif theirs > ours or (mend and stored):
         files = {name.decode(): content for name, content in redis.hgetall(keys.MODEL).items()}  # type: ignore[misc, union-attr]
         theirs = Promotions.loads(files.pop(RECORD))
         if theirs.live:

@@ -52,11 +52,11 @@ class Swapper:
         return Counter(last, site.runtime, precision=site.precision, threads=self._threads, parallel=True)
 
     def follow(self, worker: "Worker") -> None:
-        wanted = None
+        wanted, waiting = None, time.monotonic() < self._refused[1] + RETRY_S
         try:
-            self._share()
+            self._share(mend=self.refusal is not None and not waiting)
             wanted = models_by_preference(self._site)[0]
-            if wanted == self._refused[0] and time.monotonic() < self._refused[1] + RETRY_S:
+            if wanted == self._refused[0] and waiting:
                 return
             if wanted != self._serving:
                 worker.counter, self._serving = self._ready(wanted, worker), wanted
@@ -74,11 +74,11 @@ class Swapper:
             counter.runtime.prepare(Size(*shape[1::-1]))
         return counter
 
-    def _share(self) -> None:
+    def _share(self, mend: bool = False) -> None:
         """Workers that use the embedded server have one shelf already."""
         if self._site.model == SITE and not self._connection.embedded:
             try:
-                share_promotions(self._connection.redis, Shelf(self._site.data_dir))
+                share_promotions(self._connection.redis, Shelf(self._site.data_dir), mend)
             except RedisError:
                 pass  # the publisher reports it
             except (ValueError, LookupError, TypeError) as error:

@@ -33,7 +33,7 @@ def import_labels(library: Library, samples: Sequence[Sample], taken_by: tuple[s
 
     The others carry no times, so the last fifth in the order of their names is the block that is held out.
     """
-    known = {frame.id for frame in library.frames()}
+    known, labelled = {frame.id for frame in library.frames()}, library.labels()
     ids = {sample: frame_id(sample.picture.read_bytes()) for sample in samples}
     new = [sample for sample in samples if ids[sample] not in known]
     new.sort(key=lambda sample: (sample.picture.parent, len(sample.picture.name), sample.picture.name))
@@ -41,7 +41,8 @@ def import_labels(library: Library, samples: Sequence[Sample], taken_by: tuple[s
         raise InputError(f"{new[0].picture} is not one of the site's frames; name its camera with --camera")
     jpegs = [to_jpeg(read_picture(sample.picture), 95) for sample in new]  # upright, and without their metadata
     for sample in (sample for sample in samples if ids[sample] in known):
-        library.label(ids[sample], sample.heads_xy)
+        if len(sample.heads_xy) or ids[sample] not in labelled:  # one that was passed over there keeps its label
+            library.label(ids[sample], sample.heads_xy)
     first_held = len(new) - round(len(new) / HOLD_OUT_EVERY)
     for index, (sample, jpeg) in enumerate(zip(new, jpegs, strict=True)):
         assert taken_by

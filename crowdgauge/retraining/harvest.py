@@ -38,7 +38,7 @@ class Harvester:
         settings, problem = site.retraining, None
         try:
             added = settings.harvest and self._gather(site, statuses())
-            if added or time.monotonic() - self._swept >= min(SWEEP_EVERY_S, settings.retention):
+            if added or time.monotonic() - self._swept >= SWEEP_EVERY_S:
                 self._swept = time.monotonic()
                 self._library.evict(surplus(self._library.frames(), time.time() - settings.retention, settings.quota))
         except (InputError, OSError) as error:

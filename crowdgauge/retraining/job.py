@@ -74,7 +74,7 @@ def _attempt(site: Site, minutes: float, outcome: Outcome, journal: Journal, scr
 
     served = models_by_preference(site)[0]
     models = (str(scratch / "bundle"), served, site.retraining.base)
-    candidate, live, first = (Counter(model, site.runtime, precision=site.precision, parallel=True) for model in models)
+    candidate, live, first = (Counter(model, "cpu", precision=site.precision, parallel=True) for model in models)
     trials = [Trial(load_fitted(samples[frame.id])[0], len(samples[frame.id].heads_xy), frame.camera) for frame in held]
     comparisons = compare(candidate, live, first, trials + built_in_trials())
     unjudged = sorted(site.cameras.keys() - {frame.camera for frame in held})

@@ -39,6 +39,7 @@ def reconcile(redis: Redis, ledger: Ledger, places: Collection[Place] | None = N
 
 
 def read_standing(redis: Redis, places: Collection[Place] | None = None) -> dict[Place, Standing]:
+    states: dict[Place, bytes | str | None]
     if places is None:
         states = {keys.place(field): state for field, state in redis.hgetall(keys.ALERT_STATE).items()}
     else:

@@ -101,9 +101,11 @@ def test_frames_go_out_to_label_studio_and_their_labels_come_back(config, librar
     assert json.loads((out / "labels.json").read_text())["pictures"] == {f"{done.id}.jpg": [[4, 4]]}
     mark = {"type": "keypointlabels", "value": {"x": 50, "y": 25}}
     task = {"data": {"image": f"/data/upload/1/0a1b2c3d-{waiting.id}.jpg"}, "annotations": [{"result": [mark]}]}
-    (out / "project.json").write_text(json.dumps([task]))
+    untouched = {"data": {"image": f"{done.id}.jpg"}, "annotations": [{"result": []}]}
+    (out / "PROJECT.JSON").write_text(json.dumps([task, untouched]))
     assert crowdgauge("labels", "import", config, out).returncode == 0
     assert (library.labels()[waiting.id].tolist(), library.frames()[1].held_out) == ([[48, 16]], True)
+    assert library.labels()[done.id].tolist() == [[4, 4]]
     assert "not empty" in crowdgauge("labels", "export", config, out).stderr
 
 
@@ -115,8 +117,10 @@ def test_adapt_writes_a_bundle_that_has_learned_the_site_and_downloads_nothing(t
         Image.fromarray(rgb).save(data / f"{number}.png")
     write_labels(data, {f"{number}.png": points for number, (_, points) in enumerate(known)})
     assert "not empty" in crowdgauge("adapt", data, "--out", data).stderr
-    options = ["--out", tmp_path / "ours", "--unlabelled", data, "--minutes", 0.01]
+    options = ["--out", tmp_path / "our site", "--unlabelled", data, "--minutes", 0.01]
     done = crowdgauge("adapt", data, *options, env=os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path)})
-    assert done.stdout == f"{tmp_path / 'ours'}\n", done.stderr
-    before, after = (np.abs(Counter(model).count(unseen).people - len(heads)) for model in ("fast", tmp_path / "ours"))
+    assert done.stdout == f"{tmp_path / 'our site'}\n", done.stderr
+    before, after = (
+        np.abs(Counter(model).count(unseen).people - len(heads)) for model in ("fast", tmp_path / "our site")
+    )
     assert after < 0.8 * before

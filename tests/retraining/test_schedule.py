@@ -25,6 +25,13 @@ def test_a_bad_expression_is_named(expression):
         site(schedule=expression)
 
 
+def test_a_retention_or_quota_that_has_lost_its_unit_deletes_nothing():
+    assert site(retention="30 days").retraining.retention == 30 * DAY
+    for key in ("retention", "quota"):
+        with pytest.raises(InputError, match="with its unit"):
+            site(**{key: "30"})
+
+
 @pytest.mark.parametrize(("external", "ended", "starts"), [(False, 0, 3), (False, None, 1), (True, 0, 0)])
 def test_it_starts_once_a_night_in_the_sites_time_and_never_two_at_once(monkeypatch, external, ended, starts):
     assert falls_due(site(), MIDNIGHT) == MIDNIGHT + 2 * 3600

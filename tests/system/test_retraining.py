@@ -49,12 +49,12 @@ def test_schedule_train_gate_live_swap_and_rollback(tmp_path, settings, redis_se
         wait_for(lambda: keeper.metric("retraining_outcome", outcome="running"), 90, 0.5)
         [trainer] = trainers(keeper)
         assert (os.getpriority(os.PRIO_PROCESS, trainer), trainers(other)) == (19, [])
-        wait_for(lambda: not keeper.metric("retraining_outcome", outcome="running"), 400, 1)
-        outcome = json.loads((tmp_path / "crowdgauge-data/retraining/last.json").read_text())
-        assert outcome["result"] == "promoted", outcome["reason"]
-        assert keeper.metric("retraining_duration_seconds") == outcome["seconds"]
+        [path] = wait_for(lambda: list(tmp_path.glob("*/retraining/reports/[!.]*/report.json")), 400, 1)
+        report = json.loads(path.read_text())
+        assert report["result"] == "promoted", report
 
-        serves((keeper, other), promoted := f"site-{outcome['report']}")
+        serves((keeper, other), promoted := f"site-{path.parent.name}")
+        assert wait_for(lambda: keeper.metric("retraining_duration_seconds")) > 0
         card = open_bundle(next((tmp_path / "crowdgauge-data/models").glob("[!.]*/"))).card
         held_out = {frame.id for frame in Library(tmp_path / "crowdgauge-data").frames() if frame.held_out}
         assert len(card["site_frames"]) == 8 and not held_out & set(card["site_frames"])

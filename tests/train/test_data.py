@@ -11,6 +11,7 @@ from crowdgauge.simulator.dataset import simulate
 from tests.support.needs import need_data
 from train.data.crops import random_crop
 from train.data.datasets import read_dataset
+from train.data.disguise import hide_behind, recolour_hair
 from train.data.targets import density_target
 from train.recipe import Crops
 from train.scores import score, score_by_size
@@ -92,3 +93,22 @@ def test_scores():
     overall = score([7, 14], [10, 10])
     assert (overall.images, overall.mae, overall.rmse, overall.bias) == (2, 3.5, 3.536, 0.5)
     assert [quarter.bias for quarter in score_by_size([30, 1, 2, 3], [40, 1, 2, 3])] == [0, 0, 0, -10]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_scenery_takes_away_exactly_the_heads_that_it_hides(seed):
+    heads = np.random.default_rng(seed).uniform(0, 128, (200, 2)).astype(np.float32)
+    crowd, scenery = np.full((128, 128, 3), 200, np.uint8), np.zeros((128, 128, 3), np.uint8)
+    rgb, left = hide_behind(crowd, heads, scenery, np.random.default_rng(seed))
+    shown = rgb[heads[:, 1].astype(int), heads[:, 0].astype(int), 0]
+    assert (shown == 200).sum() <= len(left) <= (shown > 0).sum() < 200
+    assert (rgb[left[:, 1].astype(int), left[:, 0].astype(int)] > 0).all()
+
+
+def test_dark_heads_are_given_other_colours_and_light_ground_is_not():
+    rgb, heads = np.full((128, 128, 3), 180, np.uint8), np.mgrid[16:128:32, 16:128:32].reshape(2, -1).T
+    for x, y in heads:
+        rgb[y - 5 : y + 5, x - 5 : x + 5] = 10
+    changed = (recolour_hair(rgb, heads.astype(np.float32), np.random.default_rng(0)) != rgb).any(axis=2)
+    assert 0 < changed[heads[:, 1], heads[:, 0]].sum() < len(heads)
+    assert not changed[rgb[..., 0] == 180].any()

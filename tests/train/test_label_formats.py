@@ -119,3 +119,17 @@ def test_gcc_splits_and_scene_filter(scenes):
         row[4] for row in rows if 6 <= int(row[1]) <= 20 and int(row[5]) >= 10
     ]
     assert 0 < len(kept) < len(rows)
+
+
+def test_a_name_from_macos_is_found_and_outlines_are_not_taken_for_nobody(tmp_path):
+    Image.new("RGB", (200, 100)).save(tmp_path / "cafe\u0301.jpg")
+
+    def export(mark):
+        task = {"data": {"image": "caf\u00e9.jpg"}, "annotations": [{"result": [mark]}]}
+        (tmp_path / "export.json").write_text(json.dumps([task]))
+
+    export({"type": "keypointlabels", "value": {"x": 50, "y": 50}})
+    assert read_dataset(tmp_path)[0].heads_xy.tolist() == [[100, 50]]
+    export({"type": "polygonlabels", "value": {"points": [[1, 1], [2, 2], [3, 1]]}})
+    with pytest.raises(InputError, match="other shapes, and no points"):
+        read_dataset(tmp_path)

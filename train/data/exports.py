@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
@@ -20,6 +21,7 @@ from train.data.sample import Points, Sample, Splits, as_points, read_labels
 FORMAT = 1
 OWN_LABELS = "labels.json"
 POSE_KEYPOINTS, HEAD_KEYPOINTS = 17, 5
+CVAT_SHAPES = ("box", "polygon", "ellipse", "mask", "skeleton")
 SPLIT_WORDS = {"val": "val", "valid": "val", "validation": "val", "test": "test"}
 
 Entry = tuple[str, str, Points, bool]  # a picture's name, its subset, its heads, and whether those are in percent
@@ -32,13 +34,13 @@ def write_labels(folder: Path, heads: Mapping[str, Points]) -> None:
 
 def exported(folder: Path) -> Splits:
     """Label files in the folder or one below it. A file, folder or subset named val or test gives that split."""
-    files = sorted(
-        p for pattern in ("[!.]*", "[!.]*/[!.]*") for p in folder.glob(pattern) if p.suffix in (".json", ".xml")
-    )
+    near = (path for pattern in ("[!.]*", "[!.]*/[!.]*") for path in folder.glob(pattern))
+    labels = (path for path in near if path.suffix.lower() in (".json", ".xml"))
+    files = sorted(labels, key=lambda path: (path.name != OWN_LABELS, path))  # another tool's are the corrections
     by_stem = defaultdict(list)
     for path in folder.rglob("[!.]*") if files else ():
         if path.suffix.lower() in PICTURE_SUFFIXES:
-            by_stem[path.stem].append(path)
+            by_stem[normalize("NFC", path.stem)].append(path)
     splits: Splits = defaultdict(list)
     for file in files:
         for name, subset, heads, in_percent in read_labels(file, lambda parsed: list(_entries(parsed))):
@@ -54,7 +56,7 @@ def exported(folder: Path) -> Splits:
 def _find(by_stem: Mapping[str, list[Path]], file: Path, name: str, words: list[str]) -> Path:
     if (beside := file.parent / name).is_file():
         return beside
-    wanted = Path(name.replace("\\", "/"))
+    wanted = Path(normalize("NFC", name).replace("\\", "/"))  # macOS spells accents otherwise
     stems = (wanted.stem, wanted.name, re.sub("^[0-9a-f]{8}-", "", wanted.stem))  # Label Studio prefixes its uploads
     found = next((by_stem[stem] for stem in stems if stem in by_stem), [])
     for folders in ({wanted.parent.name.lower()}, set(words)):
@@ -82,8 +84,8 @@ def _cvat(root: Element) -> Iterator[Entry]:
         shown = (shape.attrib["points"] for shape in shapes if shape.get("outside") != "1")
         return as_points([point.split(",") for points in shown for point in points.split(";")])
 
-    if root.find("*/points") is None and root.find("*/box") is not None:
-        raise ValueError("it has boxes, and no points")
+    if root.find("*/points") is None and any(root.find(f"*/{tag}") is not None for tag in CVAT_SHAPES):
+        raise ValueError("it has boxes or other shapes, and no points")
     for image in root.findall("image"):
         yield image.attrib["name"], image.get("subset", ""), heads(image.findall("points")), False
     by_frame = defaultdict(list)
@@ -105,8 +107,8 @@ def _label_studio(tasks: list[Any]) -> Iterator[Entry]:
                     people[mark.get("parentID") or mark.get("id") or number].append(
                         (mark["value"]["x"], mark["value"]["y"])
                     )
-            if not people and any(mark["type"].startswith("rectangle") for mark in done[-1]["result"]):
-                raise ValueError(f"task {task.get('id')} has boxes, and no points")
+            if not people and any(mark.get("value", {}).keys() & {"x", "points", "rle"} for mark in done[-1]["result"]):
+                raise ValueError(f"task {task.get('id')} has boxes or other shapes, and no points")
             name = unquote(task["data"].get("image") or next(iter(task["data"].values())))
             yield name, "", as_points([np.mean(points, axis=0) for points in people.values()]), True
 

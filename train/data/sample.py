@@ -63,7 +63,7 @@ def read_labels(path: Path, pick: Callable[[Any], Picked]) -> Picked:
     if not path.is_file():
         raise InputError(f"{path}: the label file is missing")
     try:
-        return pick(PARSERS[path.suffix](path))
+        return pick(PARSERS[path.suffix.lower()](path))
     except InputError:
         raise
     except (OSError, ValueError, LookupError, TypeError, AttributeError, MatReadError, ElementTree.ParseError) as error:
