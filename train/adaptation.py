@@ -35,8 +35,8 @@ log = logging.getLogger(__name__)
 
 SITE_CROPS, REHEARSED_CROPS, SIDE = 9, 3, 192
 SITE_ZOOM = (0.9, 1.1)
-MOST_BALANCED = 60
-NEAR_HEAD = 0.15  # with more, the empty parts of the picture are seen too seldom, and fill with ghosts
+MOST_BALANCED, SITE_GAINS, CROWD_GAINS = 60, (0.85, 1.2), (1, 1.06)
+NEAR_HEAD = 0.3  # with less, a short run reads low; with more, the empty parts of the picture fill with ghosts
 RATE = 8e-4
 NOMINAL_STEPS = 10**6  # the clock ends the run; the rate follows the share of the time that is gone
 EXPORT_SHARE, MOST_EXPORT_S = 0.25, 20
@@ -81,8 +81,8 @@ def adapt(base: Bundle, lessons: Lessons, out: Path, card: dict[str, Any], deadl
                 layer.eval()
         state = TrainingState(network, average, build_optimizers(network, recipe.schedule))
         some = lessons.labelled[:: len(lessons.labelled) // MOST_BALANCED + 1]
-        at_site = Balance([(load_fitted(sample)[0], len(sample.heads_xy)) for sample in some])
-        in_crowds = Balance([(rgb, float(density_of(teacher, rgb).sum())) for rgb in lessons.crowds])
+        at_site = Balance([(load_fitted(sample)[0], len(sample.heads_xy)) for sample in some], SITE_GAINS)
+        in_crowds = Balance([(rgb, float(density_of(teacher, rgb).sum())) for rgb in lessons.crowds], CROWD_GAINS)
         start = time.monotonic()
         span_s = max(deadline - start - min(EXPORT_SHARE * (deadline - start), MOST_EXPORT_S), 1e-3)
 

@@ -82,6 +82,7 @@ class Crops(Strict):
     shade: Fraction = 0  # partly in deep shadow
     hair: Fraction = 0  # with some of the dark heads in other colours
     scenery: Fraction = 0  # partly hidden by a picture that has no people
+    stripes: Fraction = 0  # partly hidden by fine stripes
     tilt_degrees: NonNegativeFloat = 8
     sigma: tuple[PositiveFloat, PositiveFloat] = (4, 8)  # the limits of an adaptive Gaussian; equal for a fixed one
 

@@ -1,6 +1,7 @@
 """Holding a network to what its base model made of other scenes, while it learns a new one."""
 
 import copy
+import logging
 from collections.abc import Sequence
 
 import cv2
@@ -19,11 +20,14 @@ from train.networks.counter import CountingNetwork
 from train.recipe import Crops
 from train.validation import density_of
 
+log = logging.getLogger(__name__)
+
 MAP_WEIGHT, FEATURE_WEIGHT = 0.25, 30
-COUNT_WEIGHT, EMPTY_WEIGHT = 0.1, 3  # a crop's ghosts are few, but a frame has twenty crops
+EMPTY_WEIGHT = 8  # a crop's ghosts are few, but a frame has twenty crops
+CALM = 15  # people; a denser crop weighs less, or its noise would drown the site's few heads
 ZOOM = (0.6, 1.6)
 SHARES_KEPT = (1, 0.85, 0.7, 0.5, 0.3, 0.15)
-PACKED_RANGE, MOST_GHOSTS = (0.98, 1.03), 0.25
+PACKED_RANGE, MOST_GHOSTS = (0.965, 1.045), 0.4  # just inside what the gate lets through
 
 
 def rehearsed_crop(pictures: Sequence[Rgb], side: int, rng: Generator) -> Rgb:
@@ -45,8 +49,8 @@ def forgetting(network: CountingNetwork, base: CountingNetwork, rgb: Tensor, gai
         density = network.decode(now := network.fuse(rgb))
     drift = (now.float() - before).square().mean() / before.float().square().mean()
     people = known.sum((1, 2))
-    miscount = (density.sum((1, 2)) - people).abs() * torch.where(people < 1, EMPTY_WEIGHT, COUNT_WEIGHT)
-    return (MAP_WEIGHT * poisson(density, known) + miscount).mean() + FEATURE_WEIGHT * drift
+    weight = torch.where(people < 1, EMPTY_WEIGHT, (CALM / (CALM + people)).sqrt())
+    return MAP_WEIGHT * (weight * poisson(density, known)).mean() + FEATURE_WEIGHT * drift
 
 
 def retreat(network: CountingNetwork, base: CountingNetwork, checks: Sequence[tuple[Rgb, Rgb]]) -> float:
@@ -65,6 +69,7 @@ def retreat(network: CountingNetwork, base: CountingNetwork, checks: Sequence[tu
         blend = {name: was + share * (learned[name] - was) for name, was in base.state_dict().items()}
         network.load_state_dict(blend)
         now_packed, now_empty = reading(network)
+        log.debug("with %g of the change: packed x%.3f, empty %+.2f", share, now_packed / packed, now_empty - empty)
         if PACKED_RANGE[0] <= now_packed / packed <= PACKED_RANGE[1] and now_empty <= empty + MOST_GHOSTS:
             break
     return share

@@ -32,8 +32,12 @@ def shipped():
 
 
 def test_the_loop_learns(recipe_file, trained):
-    losses = trained(recipe_file(100, crops={"size": 64, "near_head": 1, "damage": 0}, schedule={"rate": 0.004}))
-    assert np.mean(losses[-30:]) < 0.8 * np.mean(losses[:30])
+    """Against a run on the same batches that learns nothing, since batches differ more than that."""
+    crops = {"size": 64, "near_head": 1, "damage": 0}
+    idle, learning = (
+        trained(recipe_file(80, str(rate), crops=crops, schedule={"rate": rate})) for rate in (1e-9, 0.004)
+    )
+    assert np.mean(learning[-30:]) < 0.8 * np.mean(idle[-30:])
 
 
 @pytest.mark.parametrize("optimizer", ["muon", "adamw"])

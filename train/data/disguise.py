@@ -35,3 +35,16 @@ def hide_behind(rgb: Rgb, heads_xy: Points, scenery: Rgb, rng: Generator) -> tup
     share = cv2.blur(hidden.astype(np.float32), (5, 5))
     columns, rows = heads_xy.astype(int).T
     return np.asarray(cv2.blendLinear(rgb, scenery, 1 - share, share)), heads_xy[~hidden[rows, columns]]
+
+
+def stripes(side: int, rng: Generator) -> Rgb:
+    """A shutter, a grille or an escalator. At some spacings, stripes beat with the network's stride and look packed."""
+    y, x = np.mgrid[:side, :side].astype(np.float32) / side
+    pattern = np.ones((side, side), np.float32)
+    for _ in range(rng.choice([1, 1, 2])):
+        angle = rng.integers(2) * np.pi / 2 + rng.normal(0, rng.choice([0.15, 1]))
+        across = (x * np.cos(angle) + y * np.sin(angle)) / (1 + rng.uniform(0, 0.3) * y + rng.uniform(0, 0.1) * x)
+        wave = np.sin(2 * np.pi * side * across / np.exp(rng.uniform(np.log(2), np.log(12))))
+        pattern *= np.clip(0.5 + wave * rng.choice([0.5, 1.5]), 0, 1)
+    dark, light = rng.uniform(10, 130), rng.uniform(110, 240)
+    return np.asarray(np.clip((dark + (light - dark) * pattern)[..., None] * rng.normal(1, 0.06, 3), 0, 255), np.uint8)

@@ -1,6 +1,6 @@
 # Most crops have fair hair or hats in them, so that bodies count as well as dark heads.
 name: fast
-out: ../../../runs/fast
+out: ../../../runs/fast-3
 network:
   backbone: mobilenetv4_conv_small.e2400_r224_in1k
   levels: [blocks.1, blocks.2, blocks.3.1]
@@ -43,4 +43,5 @@ validation:
 validate_every: 1200
 threads: 1
 seed: 2
-schedule: {steps: 2300, rate: 0.0005, decay: 0.9}
+schedule: {steps: 1600, rate: 0.0005, decay: 0.8562, floor: 0.3382}
+export: false
