@@ -1,1 +1,1 @@
-"""The monitor on a Ray cluster. Nothing outside this folder knows of Ray."""
+"""The monitor on a Ray cluster. Nothing outside this folder imports Ray."""

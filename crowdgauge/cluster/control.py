@@ -52,7 +52,8 @@ def up(config: ConfigFile, wait_s: float) -> Members:
         raise InputError('the config needs "redis": the embedded server cannot be shared between machines')
     (brief := Brief.of(config)).write(path := brief_path(site.data_dir))
     settings = site.cluster
-    workers = settings.workers or max(1, math.ceil(len(site.cameras) / CAMERAS_PER_CPU / settings.cpus))
+    room = int(ray.cluster_resources().get("CPU", 0)) // settings.cpus  # a slow camera is better than an unwatched one
+    workers = settings.workers or max(1, min(math.ceil(len(site.cameras) / CAMERAS_PER_CPU / settings.cpus), room))
     placed = {"num_cpus": settings.cpus, "num_gpus": settings.gpus, "resources": {} if site.redis else here}
     # A name says all that a running member cannot change, so one whose name is still wanted can stay.
     shape = f"of {workers}, {settings.cpus} CPU, {settings.gpus:g} GPU" + ("" if site.redis else ", here")
