@@ -7,7 +7,7 @@ demo: .venv/base
 	$(BIN)/crowdgauge demo
 
 test: .venv/test
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 3 --dist loadfile
 
 lint: .venv/lint
 	$(BIN)/ruff check .

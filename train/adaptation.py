@@ -35,7 +35,9 @@ log = logging.getLogger(__name__)
 
 SITE_CROPS, REHEARSED_CROPS, SIDE = 9, 3, 192
 SITE_ZOOM = (0.9, 1.1)
-MOST_BALANCED, SITE_GAINS, CROWD_GAINS = 60, (0.85, 1.2), (1, 1.06)
+SITE_GAINS, CROWD_GAINS = (0.9, 1.25), (0.93, 1.08)
+SPARED_SHARE, SPARED = 0.2, (4, 40)
+MEMORISED = 1.03  # frames that it has learned read higher than new ones
 NEAR_HEAD = 0.3  # with less, a short run reads low; with more, the empty parts of the picture fill with ghosts
 RATE = 8e-4
 NOMINAL_STEPS = 10**6  # the clock ends the run; the rate follows the share of the time that is gone
@@ -73,15 +75,15 @@ def adapt(base: Bundle, lessons: Lessons, out: Path, card: dict[str, Any], deadl
         recipe = _recipe(base, Path(scratch), bool(lessons.unlabelled))
         network = load_network(base).to(set_up_device(None), memory_format=torch.channels_last)  # type: ignore[call-overload]
         teacher, average = (copy.deepcopy(network).eval() for _ in range(2))
-        site = Batches(recipe, [list(lessons.labelled)], lessons.unlabelled)
+        learned, steering = _split(lessons.labelled)
+        site = Batches(recipe, [learned], lessons.unlabelled)
         batches = RehearsingBatches(site, [*lessons.crowds, *lessons.others])
         network.backbone.freeze_before_stride(8)
         for layer in network.modules():
             if isinstance(layer, nn.BatchNorm2d):  # one site's statistics would shift what every other scene reads
                 layer.eval()
         state = TrainingState(network, average, build_optimizers(network, recipe.schedule))
-        some = lessons.labelled[:: len(lessons.labelled) // MOST_BALANCED + 1]
-        at_site = Balance([(load_fitted(sample)[0], len(sample.heads_xy)) for sample in some], SITE_GAINS)
+        at_site = Balance(steering, SITE_GAINS)
         in_crowds = Balance([(rgb, float(density_of(teacher, rgb).sum())) for rgb in lessons.crowds], CROWD_GAINS)
         start = time.monotonic()
         span_s = max(deadline - start - min(EXPORT_SHARE * (deadline - start), MOST_EXPORT_S), 1e-3)
@@ -112,6 +114,17 @@ def adapt(base: Bundle, lessons: Lessons, out: Path, card: dict[str, Any], deadl
     ]
     proof = [*(load_fitted(sample)[0] for sample in lessons.labelled[:2]), *lessons.crowds[:2]]
     export(state.average, out, card, calibration, proof, {})
+
+
+def _split(labelled: Sequence[Sample]) -> tuple[list[Sample], list[tuple[Rgb, float]]]:
+    """Frames to learn from, and pictures with their counts to steer by: the last ones, unlearned, if there are enough.
+
+    A network that is steered by frames that it has learned reads new ones a tenth low.
+    """
+    spared = min(round(SPARED_SHARE * len(labelled)), SPARED[1])
+    if spared < SPARED[0]:
+        return list(labelled), [(load_fitted(each)[0], MEMORISED * len(each.heads_xy)) for each in labelled]
+    return list(labelled[:-spared]), [(load_fitted(each)[0], len(each.heads_xy)) for each in labelled[-spared:]]
 
 
 def _recipe(base: Bundle, out: Path, ranked: bool) -> Recipe:

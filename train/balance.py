@@ -8,7 +8,6 @@ from torch import nn
 from counting.sizing import Rgb
 from train.validation import density_of
 
-AIM = 1.02  # pictures that it has not seen read lower than those that it has, and low is the unsafe side
 EVERY_STEPS, RATE = 10, 0.1
 WORST_SHARE = 0.3
 
@@ -17,12 +16,12 @@ class Balance:
     """`gain` is for the crops' targets. Now and then one picture is counted whole, and its error moves the gain."""
 
     def __init__(self, pictures: Sequence[tuple[Rgb, float]], gains: tuple[float, float]) -> None:
-        self.gain, self._gains = AIM, gains
+        self.gain, self._gains = 1.0, gains
         self._pictures = [pictures[index] for index in np.random.default_rng(0).permutation(len(pictures))]
         self._usual = sum(people for _, people in pictures) / max(len(pictures), 1) + 1
 
     def follow(self, network: nn.Module, step: int) -> None:
         if self._pictures and step % EVERY_STEPS == EVERY_STEPS - 1:
             rgb, people = self._pictures[step // EVERY_STEPS % len(self._pictures)]
-            short = (AIM * people - density_of(network, rgb).sum()) / self._usual
+            short = (people - density_of(network, rgb).sum()) / self._usual
             self.gain = float(np.clip(self.gain + RATE * np.clip(short, -WORST_SHARE, WORST_SHARE), *self._gains))

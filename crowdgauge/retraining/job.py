@@ -3,6 +3,7 @@
 import json
 import shutil
 import time
+from collections import Counter as Tally
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -70,7 +71,9 @@ def _attempt(site: Site, minutes: float, outcome: Outcome, journal: Journal, scr
     stamp = datetime.fromtimestamp(outcome.started, site.timezone).strftime("%Y%m%d-%H%M%S")
     card = {"name": f"site-{stamp}", "site_frames": [frame.id for frame in to_learn]}
     stills = [Still(samples[frame.id].picture) for frame in spare if frame.id in samples]
-    adapt_to_site(base, [samples[frame.id] for frame in to_learn], stills, scratch / "bundle", card, began, minutes)
+    adapt_to_site(
+        base, [samples[frame.id] for frame in _in_step(to_learn)], stills, scratch / "bundle", card, began, minutes
+    )
 
     served = models_by_preference(site)[0]
     models = (str(scratch / "bundle"), served, site.retraining.base)
@@ -93,6 +96,15 @@ def _attempt(site: Site, minutes: float, outcome: Outcome, journal: Journal, scr
         shelve(shelf := Shelf(site.data_dir), candidate.bundle.version, bundle_files(candidate.bundle))
         shelf.promote(candidate.bundle.version)
     return outcome
+
+
+def _in_step(frames: list[Kept]) -> list[Kept]:
+    """Ordered so that the last fifth, by which adaptation steers, has the newest of every camera."""
+    totals, seen, shares = Tally(frame.camera for frame in frames), Tally[str](), {}
+    for frame in frames:
+        shares[frame.id] = seen[frame.camera] / totals[frame.camera]
+        seen[frame.camera] += 1
+    return sorted(frames, key=lambda frame: shares[frame.id])
 
 
 def _busiest(library: Library, frames: list[Kept]) -> list[Rgb]:
