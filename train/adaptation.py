@@ -35,7 +35,7 @@ log = logging.getLogger(__name__)
 
 SITE_CROPS, REHEARSED_CROPS, SIDE = 9, 3, 192
 SITE_ZOOM = (0.9, 1.1)
-SITE_GAINS, CROWD_GAINS = (0.9, 1.25), (0.93, 1.08)
+SITE_GAINS, CROWD_GAINS = (0.9, 1.25), (0.93, 1.12)
 SPARED_SHARE, SPARED = 0.2, (4, 40)
 MEMORISED = 1.03  # frames that it has learned read higher than new ones
 NEAR_HEAD = 0.3  # with less, a short run reads low; with more, the empty parts of the picture fill with ghosts
@@ -49,10 +49,8 @@ FEWEST_STEPS = 40  # however short the time, or busy the machine
 class Lessons:
     labelled: Sequence[Sample]
     unlabelled: Sequence[Still]
-    # At input size. The base model says what these hold.
-    crowds: Sequence[Rgb]  # packed places, as a camera would see them
-    others: Sequence[Rgb]  # anything else that it should go on reading as it does
-    checks: Sequence[tuple[Rgb, Rgb]]  # places packed and empty, which it does not learn from
+    rehearsal: Sequence[Rgb]  # at input size; the base model says what they hold
+    checks: Sequence[tuple[Rgb, Rgb]]  # places packed and empty, which it is steered by and does not learn from
 
 
 class RehearsingBatches:
@@ -77,14 +75,14 @@ def adapt(base: Bundle, lessons: Lessons, out: Path, card: dict[str, Any], deadl
         teacher, average = (copy.deepcopy(network).eval() for _ in range(2))
         learned, steering = _split(lessons.labelled)
         site = Batches(recipe, [learned], lessons.unlabelled)
-        batches = RehearsingBatches(site, [*lessons.crowds, *lessons.others])
+        batches = RehearsingBatches(site, lessons.rehearsal)
         network.backbone.freeze_before_stride(8)
         for layer in network.modules():
             if isinstance(layer, nn.BatchNorm2d):  # one site's statistics would shift what every other scene reads
                 layer.eval()
         state = TrainingState(network, average, build_optimizers(network, recipe.schedule))
         at_site = Balance(steering, SITE_GAINS)
-        in_crowds = Balance([(rgb, float(density_of(teacher, rgb).sum())) for rgb in lessons.crowds], CROWD_GAINS)
+        in_crowds = Balance([(rgb, float(density_of(teacher, rgb).sum())) for rgb, _ in lessons.checks], CROWD_GAINS)
         start = time.monotonic()
         span_s = max(deadline - start - min(EXPORT_SHARE * (deadline - start), MOST_EXPORT_S), 1e-3)
 
@@ -112,7 +110,7 @@ def adapt(base: Bundle, lessons: Lessons, out: Path, card: dict[str, Any], deadl
     calibration = [
         rgb for n in range(8) for name, crops in batches[n].items() if name in ("rgb", "rehearsed") for rgb in crops
     ]
-    proof = [*(load_fitted(sample)[0] for sample in lessons.labelled[:2]), *lessons.crowds[:2]]
+    proof = [*(load_fitted(sample)[0] for sample in lessons.labelled[:2]), *lessons.rehearsal[:2]]
     export(state.average, out, card, calibration, proof, {})
 
 

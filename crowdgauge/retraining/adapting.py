@@ -40,14 +40,13 @@ def adapt_to_site(
     adapt(base, lessons, out, card, started + 60 * minutes, lambda run, step, _: progress(step / run.schedule.steps))
 
 
-def rehearsal(labelled: Sequence[Sample], halls: int) -> tuple[list[Rgb], list[Rgb], list[tuple[Rgb, Rgb]]]:
-    """Simulated crushes; the same from afar, empty halls and collages of the site's own people; and checks."""
+def rehearsal(labelled: Sequence[Sample], halls: int) -> tuple[list[Rgb], list[tuple[Rgb, Rgb]]]:
+    """Simulated crushes from near and far, empty halls, and collages of the site's own people; and other halls."""
     rng, people = np.random.default_rng(SEED), cut_outs(labelled)
-    crowds, others = [], []
+    pictures = []
     scenes = extremes(halls + CHECKED_HALLS, SEED)
     checks = [(fit(packed.rgb), fit(empty.rgb)) for packed, empty in islice(scenes, CHECKED_HALLS)]
     for packed, empty in scenes:
-        crowds.append(fit(packed.rgb))
-        others += [fit(packed.rgb, 640 * 360), fit(empty.rgb)]
-        others += [collage(people, COLLAGE, rng) for _ in range(COLLAGES_PER_HALL if people else 0)]
-    return crowds, others, checks
+        pictures += [fit(packed.rgb), fit(packed.rgb, 640 * 360), fit(empty.rgb)]
+        pictures += [collage(people, COLLAGE, rng) for _ in range(COLLAGES_PER_HALL if people else 0)]
+    return pictures, checks

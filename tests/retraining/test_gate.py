@@ -49,7 +49,7 @@ def test_a_camera_with_no_labels_may_gain_people_but_not_lose_many(error, passed
 
 def test_a_plainly_fine_tuned_model_is_rejected_for_forgetting_dense_crowds(library, monkeypatch):
     need_module("torch")
-    monkeypatch.setattr("crowdgauge.retraining.adapting.rehearsal", lambda *_: ([], [], []))
+    monkeypatch.setattr("crowdgauge.retraining.adapting.rehearsal", lambda *_: ([], []))
     label_frames(library, "c", poster_frames(12))
     site = site_from({"data_dir": library.path.parent, "cameras": {"c": "rtsp://192.0.2.1/"}})
     outcome = retrain(site, minutes=0.01)
