@@ -29,9 +29,9 @@ def live_bundle(site: Site) -> Bundle:
 
 
 def describe_models(site: Site) -> list[dict[str, object]]:
-    shelf, live = Shelf(site.data_dir), models_by_preference(site)[0]
+    shelf, preferred = Shelf(site.data_dir), models_by_preference(site)
+    live, first = preferred[0], preferred[-1]
     rows: list[dict[str, object]] = []
-    first = site.retraining.base if site.model == SITE else site.model
     for model in (first, *(str(shelf.folder / version) for version in shelf.versions())):
         row = {"name": Path(model).name, "version": Path(model).name, "live": model == live, "problem": None}
         try:
@@ -64,11 +64,10 @@ def bundle_files(bundle: Bundle) -> dict[str, bytes]:
     return {name: bundle.read(name) for name in bundle.checksums} | {CARD: (bundle.folder / CARD).read_bytes()}
 
 
-def shelve(shelf: Shelf, version: str, files: Mapping[str, bytes]) -> Path:
+def shelve(shelf: Shelf, version: str, files: Mapping[str, bytes]) -> None:
     """A copy that is already there is replaced only if it is damaged."""
     folder = shelf.folder / version
     try:
         bundle_files(open_bundle(folder))
     except InputError:
         write_folder(folder, {Path(name).name: content for name, content in files.items()})
-    return folder

@@ -12,7 +12,7 @@ from crowdgauge.simulator.extremes import extremes
 
 SEED, HALLS = 2, 5
 OVERALL, DENSE, EMPTY = "all held-out frames", "dense crowds", "empty scenes"
-# Two exports of one model differ by this much, so less is no evidence of harm.
+# INT8 alone moves counts by about 1%, so a difference this small is no evidence of harm.
 NOISE_SHARE, NOISE_PEOPLE = 0.02, 0.2
 EMPTY_PEOPLE = 0.5  # which still rounds to nobody
 LOST_SHARE, LOST_PEOPLE = 0.2, 2

@@ -6,10 +6,8 @@ from dataclasses import asdict
 from typing import Any
 
 from counting.counter import Counter
-from counting.pictures import from_jpeg
 from counting.runtime import Density
-from counting.sizing import fit
-from crowdgauge.retraining.library import Kept, Library
+from crowdgauge.retraining.library import Kept, Library, at_input_size
 from train.scores import score
 
 COUNTING_S = 0.5  # for each request, since the cameras share this counter
@@ -47,4 +45,4 @@ class Audit:
 
 
 def density_of(counter: Counter, frame: Kept, jpeg: bytes) -> Density:
-    return counter.count_fitted(fit(from_jpeg(jpeg), frame.input_pixels)).density
+    return counter.count_fitted(at_input_size(frame, jpeg)).density

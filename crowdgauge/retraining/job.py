@@ -13,14 +13,13 @@ from filelock import Timeout
 from counting.bundle import checksum, open_bundle
 from counting.counter import Counter
 from counting.errors import InputError, needs_extra
-from counting.pictures import from_jpeg
 from counting.shelf import Shelf
-from counting.sizing import Rgb, fit
+from counting.sizing import Rgb
 from crowdgauge.config.site import Site
 from crowdgauge.models.choice import bundle_files, follows_promotions, models_by_preference, shelve
 from crowdgauge.models.gate import Trial, built_in_trials, compare, compare_unlabelled
 from crowdgauge.retraining.exchange import export_frames
-from crowdgauge.retraining.library import Kept, Library
+from crowdgauge.retraining.library import Kept, Library, at_input_size
 from crowdgauge.retraining.outcome import Journal, Outcome
 from train.data.crops import load_fitted
 from train.data.unlabelled import Still
@@ -109,7 +108,7 @@ def _in_step(frames: list[Kept]) -> list[Kept]:
 
 def _busiest(library: Library, frames: list[Kept]) -> list[Rgb]:
     chosen = sorted(frames, key=lambda frame: -frame.people)[:BUSIEST]
-    return [fit(from_jpeg(jpeg), frame.input_pixels) for frame in chosen if (jpeg := library.jpeg(frame.id))]
+    return [at_input_size(frame, jpeg) for frame in chosen if (jpeg := library.jpeg(frame.id))]
 
 
 def _lack(to_learn: list[Kept], held: list[Kept]) -> str | None:

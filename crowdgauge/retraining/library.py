@@ -12,6 +12,8 @@ import numpy as np
 
 from counting.bundle import checksum
 from counting.errors import InputError
+from counting.pictures import from_jpeg
+from counting.sizing import Rgb, fit
 from train.data.sample import Points, as_points
 
 FORMAT = 1
@@ -41,6 +43,10 @@ class Kept:
     alerting: bool = False
     doubt: float = 0
     labelled: float | None = None  # when a person last confirmed its heads
+
+
+def at_input_size(frame: Kept, jpeg: bytes) -> Rgb:
+    return fit(from_jpeg(jpeg), frame.input_pixels)
 
 
 def frame_id(jpeg: bytes) -> str:

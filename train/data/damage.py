@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from counting.pictures import from_jpeg, to_jpeg
 from counting.sizing import Rgb, Size, resize
@@ -32,10 +33,16 @@ def infrared(rgb: Rgb, rng: Generator) -> Rgb:
 
 def shade(rgb: Rgb, rng: Generator) -> Rgb:
     """Part of the picture in shadow, under a tone curve that crushes the blacks."""
-    field = cv2.resize(rng.standard_normal((3, 3), np.float32), rgb.shape[1::-1], interpolation=cv2.INTER_CUBIC)
+    field = smooth_field(rgb, rng)
     lit = np.clip((field + rng.uniform(-1, 0.5)) * rng.choice([1, 4, 30]), 0, 1).astype(np.float32)
     levels = np.linspace(0, 1, 256) ** rng.uniform(0.9, 1.6) * rng.uniform(55, 150) + rng.uniform(0, 18)
     return np.asarray(cv2.blendLinear(rgb, cv2.LUT(rgb, levels.astype(np.uint8)), lit, 1 - lit))
+
+
+def smooth_field(rgb: Rgb, rng: Generator) -> NDArray[np.float32]:
+    """A few random hills over the picture."""
+    hills = cv2.resize(rng.standard_normal((3, 3), np.float32), rgb.shape[1::-1], interpolation=cv2.INTER_CUBIC)
+    return np.asarray(hills)
 
 
 def _relight(rgb: Rgb, rng: Generator) -> Rgb:

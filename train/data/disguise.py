@@ -5,6 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from counting.sizing import Rgb
+from train.data.damage import smooth_field
 from train.data.sample import Points
 from train.data.targets import adaptive_sigma
 
@@ -30,7 +31,7 @@ def recolour_hair(rgb: Rgb, heads_xy: Points, rng: Generator) -> Rgb:
 
 def hide_behind(rgb: Rgb, heads_xy: Points, scenery: Rgb, rng: Generator) -> tuple[Rgb, Points]:
     """Part of the crop gives way to a picture of nobody, along a wavy edge."""
-    field = cv2.resize(rng.standard_normal((3, 3), np.float32), rgb.shape[1::-1], interpolation=cv2.INTER_CUBIC)
+    field = smooth_field(rgb, rng)
     hidden = field > np.quantile(field[::8, ::8], rng.uniform(0.55, 0.8))
     share = cv2.blur(hidden.astype(np.float32), (5, 5))
     columns, rows = heads_xy.astype(int).T
