@@ -64,7 +64,10 @@ def _orthogonalise(matrix: Tensor) -> Tensor:
         return _orthogonalise(matrix.T).T
     a, b, c = NEWTON_SCHULZ
     matrix = matrix / (matrix.norm() + 1e-12)
+    # A 3x3 kernel is nine times as wide as high, so the steps are taken on its square Gram matrix and applied once.
+    gram, identity = matrix @ matrix.T, torch.eye(len(matrix), device=matrix.device)
+    product = identity
     for _ in range(5):
-        gram = matrix @ matrix.T
-        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=b, alpha=c), matrix, beta=a)
-    return matrix
+        factor = torch.addmm(a * identity + b * gram, gram, gram, alpha=c)
+        product, gram = factor @ product, factor @ gram @ factor
+    return product @ matrix
