@@ -61,13 +61,8 @@ def spoilt_rows(model: str, counter: Counter) -> Iterator[tuple[object, ...]]:
     samples = read_dataset(DATA / SETS[0])[::SPOILT_EVERY]
     runs = [(spoil, counter, spoil) for spoil in SPOILS]
     runs.append(("FP32 instead of INT8", Counter(model, "cpu", precision="float", parallel=True), "as it is"))
-    runs.append(
-        (
-            "input_pixels: 442368",
-            Counter(model, "cpu", precision="int8", input_pixels=768 * 576, parallel=True),
-            "as it is",
-        )
-    )
+    smaller = Counter(model, "cpu", precision="int8", input_pixels=768 * 576, parallel=True)
+    runs.append(("input_pixels: 442368", smaller, "as it is"))
     for name, each, spoil in runs:
         scores = score(*counts(each, samples, spoil))
         yield name, scores.mae, f"{scores.bias / scores.mean_people:+.1%}"

@@ -1,5 +1,7 @@
 """The error that a user can fix."""
 
+import shlex
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -10,9 +12,9 @@ class InputError(ValueError):
 
 @contextmanager
 def needs_extra(extra: str) -> Iterator[None]:
+    """The command names this very Python, whose pip finds crowdgauge installed and fetches only the extra."""
     try:
         yield
     except ModuleNotFoundError as error:
-        raise InputError(
-            f'{error.name} is not installed; in the crowdgauge folder, run: pip install ".[{extra}]"'
-        ) from error
+        command = f'{shlex.quote(sys.executable)} -m pip install "crowdgauge[{extra}]"'
+        raise InputError(f"{error.name} is not installed; run: {command}") from error

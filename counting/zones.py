@@ -86,9 +86,7 @@ class ZoneGrid:
 
     @cached_property
     def _patches(self) -> "dict[str, Patches]":
-        from counting.patches import (
-            Patches,
-        )  # SciPy costs memory and start-up time that an uncalibrated site need not pay
+        from counting.patches import Patches  # an uncalibrated site need not load SciPy
 
         zones = zip(self._zones, self._shares, strict=True)
         return {name: Patches(share, self._cell_m2, self._cell_xy) for name, share in zones if self.area_m2[name]}

@@ -1,5 +1,6 @@
 """Counting pictures, videos and folders of them."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,6 +13,8 @@ from counting.heatmap import heat_picture
 from counting.pictures import read_picture, to_jpeg
 from counting.sizing import Rgb, fit, input_size
 from ingest.errors import SourceError
+
+WANTED = PICTURE_SUFFIXES | VIDEO_SUFFIXES | UNSUPPORTED_PICTURES  # those last are reported, not passed over
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,12 +36,11 @@ class _Job:
 
 def find_files(paths: Iterable[Path]) -> list[Path]:
     """Folders are searched to any depth, in order, leaving out hidden files and our own heat maps."""
-    wanted = PICTURE_SUFFIXES | VIDEO_SUFFIXES | UNSUPPORTED_PICTURES  # those last are reported, not passed over
     files = []
     for path in paths:
         if not path.exists():
             raise InputError(f"{path}: no such file or folder")
-        found = [file for file in _walk(path) if file.suffix.lower() in wanted] if path.is_dir() else [path]
+        found = list(_walk(path)) if path.is_dir() else [path]
         if not found:
             raise InputError(f"{path}: no pictures or videos in this folder")
         files += found
@@ -90,12 +92,15 @@ def _jobs(
 
 
 def _walk(folder: Path) -> Iterator[Path]:
+    if not os.access(folder, os.R_OK | os.X_OK):
+        yield folder  # to be reported in its turn, like a bad file
+        return
     for path in sorted(folder.iterdir()):
         if path.name.startswith(".") or path.name.endswith(".heat.jpg"):
             continue
         if path.is_dir() and not path.is_symlink():
             yield from _walk(path)
-        else:
+        elif path.suffix.lower() in WANTED:
             yield path
 
 

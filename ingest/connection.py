@@ -1,6 +1,7 @@
 """One attempt to read a camera or a file, with every failure given its cause."""
 
 import errno
+import math
 import socket
 import time
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from urllib.parse import urlsplit
 import av
 from av import error as ffmpeg
 from av.container import InputContainer
+from av.stream import Disposition
 from av.video import VideoStream
 
 from ingest.address import Address
@@ -46,18 +48,22 @@ CAUSES: list[tuple[type[Exception] | tuple[type[Exception], ...], Fault, str]] =
 def connect(address: Address) -> Iterator[VideoStream]:
     """The source's video stream. Its container is closed on the way out."""
     with _open(address) as container:
-        if not container.streams.video or container.streams.video[0].codec_context is None:
+        moving = [stream for stream in container.streams.video if Disposition.attached_pic not in stream.disposition]
+        if not moving or moving[0].codec_context is None:
             raise SourceError(Fault.UNREADABLE, "it holds no video that can be decoded")
-        yield container.streams.video[0]
+        yield moving[0]
 
 
 def packets(stream: VideoStream) -> Iterator[Packet]:
     assert isinstance(stream.container, InputContainer)
+    # When an RTSP read times out, FFmpeg hands over the picture that its parser held, which is then seconds old.
+    stale_after_s = RTSP_TIMEOUT_S if stream.container.format.name == "rtsp" else math.inf
     try:
         waiting_since = time.monotonic()
         for packet in stream.container.demux():
             if packet.stream_index == stream.index and packet.size:
-                yield cast(Packet, packet)
+                if time.monotonic() - waiting_since < stale_after_s:
+                    yield cast(Packet, packet)
                 waiting_since = time.monotonic()
             elif time.monotonic() - waiting_since > HTTP_TIMEOUT_S:  # no time-out fires while other tracks flow
                 raise SourceError(Fault.STALLED, "the video stopped, though its other tracks go on")
@@ -101,6 +107,8 @@ def _diagnose(error: av.FFmpegError, address: Address) -> tuple[Fault, str]:
     if address.scheme == "file":
         if isinstance(error, FileNotFoundError):
             return Fault.NOT_FOUND, "no such file"
+        if isinstance(error, PermissionError):
+            return Fault.UNREADABLE, str(error.strerror)
         return Fault.UNREADABLE, f"not a readable video ({error.strerror})"
     if isinstance(error, ffmpeg.HTTPUnauthorizedError) and _offers_only_sha_digest(address):
         return Fault.LOGIN, "the camera offers only SHA-256 digest logins; turn on MD5 digest in its security settings"

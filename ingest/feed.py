@@ -47,8 +47,7 @@ class Feed:
         self.facts: StreamFacts | None = None
         self.dropped = Counter[str](damaged=0, behind=0)
         self._name, self._address, self._deliver, self._gpu = name, address, deliver, gpu
-        self._scaler = Scaler(size_for)
-        self._keyframes = 0
+        self._size_for, self._keyframes = size_for, 0
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._run, name=f"feed {name}", daemon=True)
 
@@ -94,6 +93,7 @@ class Feed:
 
     def _read(self, stream: VideoStream) -> None:
         decoder, cadence, damaged_in_a_row = Decoder(stream, self._gpu), Cadence(), 0
+        scaler = Scaler(self._size_for, stream)
         if self.problem:
             self.problem = SourceError(Fault.NO_KEYFRAME, "connected; waiting for a whole picture")
         for packet, arrived, backlog_s in self._arrivals(stream):
@@ -107,7 +107,7 @@ class Feed:
                 if self.problem:
                     log.info("%s: %s %dx%d, decoded on the %s", self._name, decoder.codec, *size, decoder.device)
                     self.problem = None
-                self._deliver(Frame(self._scaler.rgb(picture), size, arrived, self._keyframes))
+                self._deliver(Frame(scaler.rgb(picture), size, arrived, self._keyframes))
             if decoder.damaged:
                 self.dropped["damaged"] += decoder.damaged
                 damaged_in_a_row, decoder.damaged = damaged_in_a_row + decoder.damaged, 0

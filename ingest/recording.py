@@ -26,9 +26,9 @@ class RecordedFrame:
 
 def read_video(path: Path, size_for: SizeFor, fps: float | None = None) -> Iterator[RecordedFrame]:
     """Every whole frame, or `fps` of them a second. Damage or a missing end is an error, raised after them all."""
-    scaler, start, due = Scaler(size_for), None, 0.0
+    start, due = None, 0.0
     with connect(Address.of_file(path)) as stream:
-        rate = float(stream.average_rate or 25)
+        scaler, rate = Scaler(size_for, stream), float(stream.average_rate or 25)
         for index, frame in _frames(stream):
             stamp = frame.time if frame.time is not None else index / rate
             start = stamp if start is None else start

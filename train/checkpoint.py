@@ -1,6 +1,5 @@
 """A run's whole state in one safetensors file, so that nothing is ever unpickled."""
 
-import os
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from counting.errors import InputError
+from counting.files import write_atomically
 
 FORMAT = "1"
 
@@ -33,11 +33,7 @@ class TrainingState:
             for name, tensor in members.items()
         }
         facts = {"format": FORMAT, "recipe": recipe_digest, "step": str(self.step), "cpu": str(self.cpu_seconds)}
-        partial = path.with_suffix(".partial")
-        with partial.open("wb") as file:
-            file.write(save(tensors, facts))
-            os.fsync(file.fileno())
-        partial.replace(path)
+        write_atomically(path, save(tensors, facts))
 
     def restore(self, path: Path, recipe_digest: str) -> None:
         with safe_open(path, "pt") as file:

@@ -8,7 +8,7 @@ from typing import Any
 
 from counting.bundle import FP16_GRAPH, INT8_GPU_GRAPH, Bundle
 from counting.cpu import open_cpu
-from counting.errors import InputError
+from counting.errors import InputError, needs_extra
 from counting.probe import agree, probe_frame
 from counting.runtime import Density, Precision
 from counting.sizing import STANDARD_PIXELS, Rgb, Size, input_size
@@ -96,13 +96,12 @@ def _logger(trt: Any) -> Any:
 
 def open_tensorrt(bundle: Bundle, precision: Precision) -> TensorRtRuntime:
     try:
-        import tensorrt
-        from cuda.bindings import driver
-    except ImportError as error:
-        raise InputError(
-            f'TensorRT is not installed ({error}); in the crowdgauge folder, run: pip install ".[tensorrt]"'
-        ) from error
-    # The device comes first: with no driver, TensorRT crashes instead of failing.
-    runtime = TensorRtRuntime(bundle, precision, tensorrt, Gpu(driver))
-    runtime.prepare(USUAL_SIZE)  # so that a GPU that counts wrongly is found at the start
+        with needs_extra("tensorrt"):
+            import tensorrt
+            from cuda.bindings import driver
+        # The device comes first: with no driver, TensorRT crashes instead of failing.
+        runtime = TensorRtRuntime(bundle, precision, tensorrt, Gpu(driver))
+        runtime.prepare(USUAL_SIZE)  # so that a GPU that counts wrongly is found at the start
+    except (ImportError, RuntimeError) as error:  # a missing CUDA library, or a GPU that is full
+        raise InputError(f"TensorRT cannot start: {error}") from error
     return runtime

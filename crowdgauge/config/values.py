@@ -66,9 +66,7 @@ def _seconds(text: object) -> float:
 
 
 def _name(name: str) -> str:
-    if (
-        not name.strip() or len(name) > 100 or not name.isprintable() or "`" in name
-    ):  # the dashboards quote names with it
+    if not name.strip() or len(name) > 100 or not name.isprintable() or "`" in name:  # dashboards quote with it
         raise ValueError("a name has 1 to 100 printable characters, and no backtick")
     return name
 

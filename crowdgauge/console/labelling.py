@@ -8,7 +8,7 @@ from fastapi import APIRouter, Body, Depends, HTTPException, Query, Response
 from pydantic import FiniteFloat
 
 from counting.heads import propose_heads
-from counting.pictures import from_jpeg
+from counting.pictures import jpeg_size
 from crowdgauge.console.access import Access
 from crowdgauge.monitor.service import Monitor
 from crowdgauge.retraining.audit import Audit, density_of
@@ -41,15 +41,10 @@ def labelling_routes(monitor: Monitor, access: Access) -> APIRouter:
     @routes.get("/frames/heads")
     def heads(id: str) -> dict[str, Any]:
         """A person's, or else the model's proposal, which is stored nowhere."""
-        frame, jpeg = next((frame for frame in library.frames() if frame.id == id), None), library.jpeg(id)
-        if not frame or not jpeg:
+        if not (found := library.frame(id)) or not (jpeg := library.jpeg(id)):
             raise HTTPException(*GONE)
-        size = from_jpeg(jpeg).shape[1::-1]
-        points = (
-            library.labels()[id]
-            if frame.labelled
-            else propose_heads(density_of(monitor.worker.counter, frame, jpeg)) * size
-        )
+        (frame, label), size = found, jpeg_size(jpeg)
+        points = propose_heads(density_of(monitor.worker.counter, frame, jpeg)) * size if label is None else label
         return {
             "camera": frame.camera,
             "time": frame.time,
@@ -71,7 +66,7 @@ def labelling_routes(monitor: Monitor, access: Access) -> APIRouter:
         if not (jpeg := library.jpeg(id)):
             raise HTTPException(*GONE)
         points = np.reshape(heads, (-1, 2))
-        if not ((points >= 0) & (points <= from_jpeg(jpeg).shape[1::-1])).all():
+        if not ((points >= 0) & (points <= jpeg_size(jpeg))).all():
             raise HTTPException(400, "A head lies outside the picture.")
         if not library.label(id, as_points(points)):
             raise HTTPException(*GONE)

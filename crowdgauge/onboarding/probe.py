@@ -37,6 +37,7 @@ def probe_camera(address: Address, counter: Counter) -> Findings:
     try:
         with connect(address) as stream:
             decoder, steps, started = Decoder(stream), Steps(stream.time_base), time.monotonic()
+            scaler = Scaler(input_size, stream)
             for packet in packets(stream):
                 media_s += steps.to(packet)
                 keyframes_s += [media_s] * packet.is_keyframe
@@ -51,7 +52,7 @@ def probe_camera(address: Address, counter: Counter) -> Findings:
     except SourceError as error:
         raise SourceError(error.fault, f"{address}: {error}") from None
 
-    rgb, (width, height) = Scaler(input_size).rgb(picture), upright_size(picture)
+    rgb, (width, height) = scaler.rgb(picture), upright_size(picture)
     gap_s = round(keyframes_s[-1] - keyframes_s[-2], 2) if len(keyframes_s) > 1 else None
     fault = picture_fault(thumbnail(rgb))
     notes = [EXPLANATIONS[fault]] if fault else []

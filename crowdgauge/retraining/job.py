@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import Timeout
 
-from counting.bundle import checksum, open_bundle
+from counting.bundle import Bundle, checksum, open_bundle
 from counting.counter import Counter
 from counting.errors import InputError, needs_extra
 from counting.shelf import Shelf
@@ -69,7 +69,9 @@ def _attempt(site: Site, minutes: float, outcome: Outcome, journal: Journal, scr
         raise InputError(f"frame {missing[0]} was deleted meanwhile; run it again")
     stamp = datetime.fromtimestamp(outcome.started, site.timezone).strftime("%Y%m%d-%H%M%S")
     card = {"name": f"site-{stamp}", "site_frames": [frame.id for frame in to_learn]}
-    stills = [Still(samples[frame.id].picture) for frame in spare if frame.id in samples]
+    stills = [
+        Still(samples[frame.id].picture, input_pixels=frame.input_pixels) for frame in spare if frame.id in samples
+    ]
     adapt_to_site(
         base, [samples[frame.id] for frame in _in_step(to_learn)], stills, scratch / "bundle", card, began, minutes
     )
@@ -88,13 +90,21 @@ def _attempt(site: Site, minutes: float, outcome: Outcome, journal: Journal, scr
     outcome = replace(
         outcome, result="rejected" if failures else "promoted", reason=reason, judged=digest, report=stamp
     )
-    write_report(journal.reports / stamp, outcome, candidate.bundle, live.bundle, comparisons, unjudged)
-    if not failures:
-        if models_by_preference(site)[0] != served:
-            raise InputError("another model was promoted meanwhile; run it again")
-        shelve(shelf := Shelf(site.data_dir), candidate.bundle.version, bundle_files(candidate.bundle))
-        shelf.promote(candidate.bundle.version)
+    write_report(report := journal.reports / stamp, outcome, candidate.bundle, live.bundle, comparisons, unjudged)
+    try:
+        if not failures:
+            _promote(site, candidate.bundle, served)
+    except BaseException:
+        shutil.rmtree(report)  # which says "promoted"
+        raise
     return outcome
+
+
+def _promote(site: Site, candidate: Bundle, judged_against: str) -> None:
+    if models_by_preference(site)[0] != judged_against:
+        raise InputError("another model was promoted meanwhile; run it again")
+    shelve(shelf := Shelf(site.data_dir), candidate.version, bundle_files(candidate))
+    shelf.promote(candidate.version)
 
 
 def _in_step(frames: list[Kept]) -> list[Kept]:

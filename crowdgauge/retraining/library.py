@@ -45,6 +45,9 @@ class Kept:
     labelled: float | None = None  # when a person last confirmed its heads
 
 
+KEPT_COLUMNS = ", ".join(field.name for field in fields(Kept))
+
+
 def at_input_size(frame: Kept, jpeg: bytes) -> Rgb:
     return fit(from_jpeg(jpeg), frame.input_pixels)
 
@@ -75,8 +78,13 @@ class Library:
 
     def frames(self) -> list[Kept]:
         """Oldest first."""
-        names = ", ".join(field.name for field in fields(Kept))
-        return [Kept(*row) for row in self._rows(f"SELECT {names} FROM frames ORDER BY time, rowid")]
+        return [Kept(*row) for row in self._rows(f"SELECT {KEPT_COLUMNS} FROM frames ORDER BY time, rowid")]
+
+    def frame(self, id: str) -> tuple[Kept, Points | None] | None:
+        """One frame, with its label if it has one."""
+        for *row, heads in self._rows(f"SELECT {KEPT_COLUMNS}, heads FROM frames WHERE id = ?", id):
+            return Kept(*row), None if heads is None else as_points(json.loads(heads))
+        return None
 
     def labels(self) -> dict[str, Points]:
         rows = self._rows("SELECT id, heads FROM frames WHERE heads IS NOT NULL ORDER BY id")

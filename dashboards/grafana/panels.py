@@ -61,9 +61,7 @@ def table(
     """
     first, *others = columns
     columns = columns | {name: f"{columns[name]} or NaN * {columns[first]}" for name in others}
-    values = {
-        f"Value #{column}" if len(columns) > 1 else "Value": column for column in columns
-    }  # as Grafana names them
+    values = {f"Value #{column}" if others else "Value": column for column in columns}  # as Grafana names them
     names = {label: label.capitalize() for label in labels} | values
     order = {name: position for position, name in enumerate(names)}
     transformations = [

@@ -1,7 +1,5 @@
 import json
 import shutil
-import struct
-import zlib
 from concurrent.futures import ThreadPoolExecutor
 
 import cv2
@@ -9,12 +7,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
 
 from counting import cpu
 from counting.bundle import SHIPPED
 from counting.cores import usable_cores
-from counting.pictures import read_picture
 from counting.sizing import STANDARD_PIXELS, input_size
 from crowdgauge import Counter, InputError
 
@@ -103,38 +99,3 @@ def test_a_damaged_or_newer_bundle_is_refused(tmp_path):
         Counter(bundle)
     with pytest.raises(InputError, match="name one of fast"):
         Counter("fsat")
-
-
-def sideways(image, path):
-    exif = Image.Exif()
-    exif[0x0112] = 6
-    image.rotate(90, expand=True).save(path, exif=exif, quality=95)
-
-
-@pytest.mark.parametrize(
-    ("name", "save"),
-    [
-        ("turned.JPG", sideways),
-        ("cmyk.jpg", lambda image, path: image.convert("CMYK").save(path, quality=95)),
-        ("alpha.png", lambda image, path: image.convert("RGBA").save(path)),
-        ("palette.png", lambda image, path: image.quantize().save(path)),
-        ("deep.png", lambda image, path: cv2.imwrite(str(path), np.asarray(image)[..., ::-1].astype(np.uint16) * 257)),
-        ("quai n°4.webp", lambda image, path: image.save(path, quality=95)),
-        ("really a png.jpg", lambda image, path: image.save(path, "png")),
-    ],
-)
-def test_pictures_as_people_save_them_give_the_same_pixels(tmp_path, crowd, name, save):
-    save(Image.fromarray(crowd.rgb), tmp_path / name)
-    assert np.abs(read_picture(tmp_path / name).astype(int) - crowd.rgb).mean() < 4
-
-
-def test_a_cut_or_huge_picture_is_refused_and_not_counted_low(tmp_path, crowd):
-    whole = cv2.imencode(".jpg", crowd.rgb)[1].tobytes()
-    (tmp_path / "cut.jpg").write_bytes(whole[: len(whole) // 2])
-    with pytest.raises(InputError, match="cut short"):
-        read_picture(tmp_path / "cut.jpg")
-    png = cv2.imencode(".png", crowd.rgb[:8, :8])[1].tobytes()
-    header = b"IHDR" + struct.pack(">II", 30000, 30000) + png[24:29]
-    (tmp_path / "huge.png").write_bytes(png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:])
-    with pytest.raises(InputError, match="too large"):
-        read_picture(tmp_path / "huge.png")

@@ -15,6 +15,7 @@ from counting.sizing import STANDARD_PIXELS, Size
 from crowdgauge.cli import options
 from crowdgauge.simulator.clip import CameraKind, write_clip
 from tests.support.clips import numbered_clip
+from tests.support.needs import need_program
 from tests.support.product import COMMAND, crowdgauge
 
 SMALL = ("--input-pixels", 256 * 192)
@@ -47,6 +48,14 @@ def test_a_folder_is_counted_past_its_bad_file(tmp_path, crowd, empty_hall):
     ]
     heat = [cv2.imread(str(path)) for path in sorted((tmp_path / "heat").iterdir())]
     assert np.median(heat[1][..., 2]) <= np.percentile(heat[1][..., 2], 99) - 60 and len(heat) == 2
+
+
+def test_a_folder_that_may_not_be_read_is_reported_and_the_rest_counted(tmp_path):
+    (tmp_path / "a private one").mkdir(0)
+    Image.new("RGB", (64, 64)).save(tmp_path / "b.png")
+    as_any_user = [need_program("setpriv"), "--bounding-set=-all"] if os.getuid() == 0 else []
+    done = subprocess.run([*as_any_user, *COMMAND, "count", "."], capture_output=True, text=True, cwd=tmp_path)
+    assert (done.returncode, done.stderr, done.stdout[:6]) == (2, "a private one: Permission denied\n", "b.png:")
 
 
 def test_a_video_gives_a_line_for_each_frame_or_for_the_asked_rate(tmp_path):
@@ -111,7 +120,7 @@ def test_tensorrt_without_a_gpu_is_an_error_and_never_the_cpu(tmp_path, command)
     (tmp_path / "site.yaml").write_text("runtime: tensorrt\ncameras: {}\n")
     done = crowdgauge(*command, cwd=tmp_path, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""})
     assert done.returncode == 2
-    assert ("needs an NVIDIA GPU" if find_spec("tensorrt") else 'pip install ".[tensorrt]"') in done.stderr
+    assert ("needs an NVIDIA GPU" if find_spec("tensorrt") else 'pip install "crowdgauge[tensorrt]"') in done.stderr
 
 
 def test_commands_default_to_the_counters_own_input_size():

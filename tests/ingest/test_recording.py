@@ -62,3 +62,19 @@ def test_damage_costs_only_its_group_and_is_reported(tmp_path):
         file.seek(position)
         file.write(b"\xff" * 8)
     assert read(clip) == ([*range(30), *range(50, 100)], "damaged: 20 of its 100 frames were left out")
+
+
+def test_a_recording_with_wide_pixels_is_stretched(tmp_path):
+    narrow = ffmpeg("-i", numbered_clip(tmp_path / "c.mp4", 2), "-vf", "scale=96:128,setsar=2", tmp_path / "half.mp4")
+    assert next(read_video(narrow, lambda *size: size)).rgb.shape == (128, 192, 3)
+
+
+def test_a_title_that_is_not_utf_8_does_no_harm(tmp_path):
+    clip = numbered_clip(tmp_path / "c.mp4", 2)
+    assert read(ffmpeg("-i", clip, "-c", "copy", "-metadata", b"title=caf\xe9", tmp_path / "c.avi")) == ([0, 1], None)
+
+
+def test_the_cover_of_a_sound_recording_is_not_an_empty_scene(tmp_path):
+    sources = ["-f", "lavfi", "-i", "sine=d=0.2", "-f", "lavfi", "-i", "color=s=64x64:d=0.04", "-map", "0", "-map", "1"]
+    sound = ffmpeg(*sources, "-c:v", "mjpeg", "-disposition:v", "attached_pic", tmp_path / "sound.mp4")
+    assert read(sound) == ([], "it holds no video that can be decoded")

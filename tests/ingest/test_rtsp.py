@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 import pytest
 
+from ingest.connection import RTSP_TIMEOUT_S
 from ingest.errors import Fault
 from tests.support.cameras import Relay
 from tests.support.clips import SIZE, number_of, numbered_clip
@@ -74,6 +75,15 @@ def test_a_wrong_password_is_named_not_shown_and_not_tried_again_soon(server, ca
     assert feed.problem.__context__ is None
 
 
+def test_a_camera_with_a_certificate_of_its_own_is_read_over_tls(tmp_path, clip):
+    with (
+        RtspServer(tmp_path, tls=True) as server,
+        server.camera("c", clip),
+        watching(f"rtsps://127.0.0.1:{server.tls_port}/c", VIEWER, PASSWORD) as feed,
+    ):
+        assert more_frames(feed)
+
+
 def test_a_wrong_path_is_named(server):
     assert make_feed(server.url("nothing"), VIEWER, PASSWORD).attempt().fault is Fault.NOT_FOUND
 
@@ -88,13 +98,14 @@ def test_a_camera_that_allows_one_viewer_gets_one_and_a_second_is_told_why(serve
 def test_a_stall_with_the_socket_open_is_noticed_and_spares_other_cameras(server):
     with (
         Relay(server.port) as relay,
-        watching(f"rtsp://127.0.0.1:{relay.port}/live", VIEWER, PASSWORD) as stalled,
+        watching(f"rtsp://127.0.0.1:{relay.port}/live", VIEWER, PASSWORD, interval_s=0) as stalled,
         watching(server.url("live"), VIEWER, PASSWORD) as other,
     ):
         more_frames(stalled)
         relay.flowing.clear()
-        before = len(other.frames)
+        before, stalled_at = len(other.frames), time.monotonic()
         wait_for(lambda: stalled.problem, 15)
+        assert stalled.frames[-1].received < stalled_at + RTSP_TIMEOUT_S - 1  # no held picture passes for a fresh one
         assert len(other.frames) - before >= 15
         relay.flowing.set()
         assert more_frames(stalled)

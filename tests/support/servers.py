@@ -1,6 +1,7 @@
 """Real servers on loopback."""
 
 import json
+import subprocess
 from urllib.parse import urlencode
 from urllib.request import urlopen
 
@@ -31,7 +32,7 @@ class RedisServer(Program):
 class RtspServer(Program):
     """mediamtx. Watching takes VIEWER and PASSWORD."""
 
-    def __init__(self, folder, method="basic", host="127.0.0.1", wrapper=()):
+    def __init__(self, folder, method="basic", host="127.0.0.1", wrapper=(), tls=False):
         port, self.host, self.wrapper = free_port(), host, wrapper
         users = [
             {"user": VIEWER, "pass": PASSWORD, "permissions": [{"action": "read"}]},
@@ -42,6 +43,11 @@ class RtspServer(Program):
             **{"rtspAddress": f"{host}:{port}", "rtspTransports": ["tcp"], "rtspAuthMethods": [method]},
             **{"authInternalUsers": users, "paths": {"all_others": None, "single": {"maxReaders": 1}}},
         }
+        if tls:
+            self.tls_port = free_port()
+            config |= {"rtspEncryption": "optional", "rtspsAddress": f"{host}:{self.tls_port}"}
+            request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=camera -keyout server.key -out server.crt"
+            subprocess.run([need_program("openssl"), *request.split()], cwd=folder, check=True, capture_output=True)
         (folder / f"mediamtx-{port}.yml").write_text(yaml.safe_dump(config))
         command = [*wrapper, need_program("mediamtx"), f"mediamtx-{port}.yml"]
         super().__init__(command, folder / f"mediamtx-{port}.log", ready="listener opened")

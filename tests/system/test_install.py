@@ -1,4 +1,4 @@
-"""The wheel, installed with no extras, outside the checkout."""
+"""The wheel, installed with no extras, outside the checkout, on the newest Python if CI names one."""
 
 import os
 import subprocess
@@ -23,7 +23,7 @@ def program(tmp_path_factory):
     )
     for command in (
         ["build", "--wheel", "--out-dir", folder, ROOT],
-        ["venv", "--python", sys.executable, folder / "venv"],
+        ["venv", "--python", os.environ.get("CROWDGAUGE_NEWEST_PYTHON", sys.executable), folder / "venv"],
         ["pip", "install", "--python", folder / "venv/bin/python", "crowdgauge @ {wheel}"],
     ):
         wheel = next(folder.glob("*.whl"), folder).as_uri()
@@ -43,10 +43,14 @@ def test_it_counts_demonstrates_and_exports_and_names_the_extra_that_is_missing(
     (tmp_path / "labels.json").write_text('{"format": 1, "pictures": {"a.jpg": [[5, 5]]}}')
     assert float(run("count", "a.jpg").stdout.split()[1]) == pytest.approx(len(crowd.heads_xy), rel=0.15)
     assert "Console:" in run("demo", "--seconds=1", "--listen=127.0.0.1:0").stdout
+    assert run("doctor").returncode == 0
     assert "rules.yml" in run("monitoring", "export", "monitoring").stdout
     for extra, words in (("train", ["adapt", ".", "--out=bundle"]), ("cluster", ["cluster", "up", "site.yaml"])):
         done = run(*words)
-        assert (done.returncode, f'pip install ".[{extra}]"' in done.stderr) == (2, True), done.stderr
+        assert (done.returncode, f'{program.parent}/python -m pip install "crowdgauge[{extra}]"' in done.stderr) == (
+            2,
+            True,
+        ), done.stderr
 
 
 @pytest.mark.usefixtures("run")

@@ -7,12 +7,13 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.container import InputContainer
 from numpy.random import Generator
 
 from counting.errors import InputError
 from counting.formats import PICTURE_SUFFIXES, VIDEO_SUFFIXES
 from counting.pictures import read_picture, upright_size
-from counting.sizing import Rgb, Size, fit, resize
+from counting.sizing import STANDARD_PIXELS, Rgb, Size, fit, resize
 from train.data.datasets import read_dataset
 from train.recipe import Pictures
 
@@ -25,6 +26,7 @@ NESTED, SHRINK, ANCHOR_AREA = 5, 0.75, 1 / 8
 class Still:
     path: Path
     time_s: float | None = None  # in a video
+    input_pixels: int = STANDARD_PIXELS
 
 
 def find_stills(sources: Sequence[Pictures]) -> list[Still]:
@@ -45,15 +47,14 @@ def find_stills(sources: Sequence[Pictures]) -> list[Still]:
 @lru_cache(CACHED_PICTURES)
 def load_still(still: Still) -> Rgb:
     if still.time_s is None:
-        return fit(read_picture(still.path))
-    with av.open(f"file:{still.path}") as video:
+        return fit(read_picture(still.path), still.input_pixels)
+    with _open_video(still.path) as video:
         video.seek(int(still.time_s * av.time_base))
         for frame in video.decode(video=0):
             if (frame.time or 0) >= still.time_s:
                 break
-        return fit(
-            np.ascontiguousarray(np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90)), np.uint8)
-        )
+        upright = np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90))
+        return fit(np.ascontiguousarray(upright, np.uint8), still.input_pixels)
 
 
 def nested_crops(rgb: Rgb, side: int, rng: Generator) -> Rgb:
@@ -65,6 +66,10 @@ def nested_crops(rgb: Rgb, side: int, rng: Generator) -> Rgb:
     return np.stack([resize(rgb[top:bottom, left:right], Size(side, side)) for left, top, right, bottom in boxes])
 
 
+def _open_video(path: Path) -> InputContainer:
+    return av.open(f"file:{path}", container_options={"protocol_whitelist": "file"}, metadata_errors="ignore")
+
+
 def _stills_in(path: Path) -> list[Still]:
     if path.suffix.lower() in PICTURE_SUFFIXES:
         upright_size(path)
@@ -72,7 +77,7 @@ def _stills_in(path: Path) -> list[Still]:
     if path.suffix.lower() not in VIDEO_SUFFIXES:
         return []
     try:
-        with av.open(f"file:{path}", container_options={"protocol_whitelist": "file"}) as video:
+        with _open_video(path) as video:
             start_s = next(video.decode(video=0)).time or 0
             return [
                 Still(path, start_s + second)
