@@ -22,13 +22,13 @@ faults: .venv/bench
 	$(BIN)/python -m benchmarks.faults
 	$(BIN)/python -m benchmarks.soak
 
-$(BIN)/python:
+$(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 # Each stamp says that .venv holds the package with these extras.
 EXTRAS_test := [test,train,grafana,cluster]
 EXTRAS_lint := [lint,test,train,grafana,cluster]
 EXTRAS_bench := [bench,test,train,cluster]
-.venv/base .venv/test .venv/lint .venv/bench: pyproject.toml | $(BIN)/python
+.venv/base .venv/test .venv/lint .venv/bench: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.$(EXTRAS_$(@F))'
 	touch $@

@@ -41,7 +41,11 @@ SPOILS: dict[str, Callable[[Rgb], Rgb]] = {
     "blur, sigma 1": lambda rgb: cv2.GaussianBlur(rgb, (0, 0), 1),
     "35% of the light, with noise": dim,
     "greyscale": lambda rgb: cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY),
+    "352x288": lambda rgb: cv2.resize(rgb, (352, 288), interpolation=cv2.INTER_AREA),
+    "enlarged to 3840x2880": lambda rgb: cv2.resize(rgb, (3840, 2880), interpolation=cv2.INTER_CUBIC),
 }
+# Parts of a 1024x768 picture, as left, top, right and bottom.
+PARTS = {"portrait: the middle 432x768": (296, 0, 728, 768), "close up: the nearest 512x384": (256, 384, 768, 768)}
 
 
 def counts(counter: Counter, samples: Sequence[Sample], spoil: str = "as it is") -> tuple[list[float], list[int]]:
@@ -64,12 +68,20 @@ def spoilt_rows(model: str, counter: Counter) -> Iterator[tuple[object, ...]]:
     smaller = Counter(model, "cpu", precision="int8", input_pixels=768 * 576, parallel=True)
     runs.append(("input_pixels: 442368", smaller, "as it is"))
     for name, each, spoil in runs:
-        scores = score(*counts(each, samples, spoil))
-        yield name, scores.mae, f"{scores.bias / scores.mean_people:+.1%}"
+        yield _row(name, *counts(each, samples, spoil))
+    for name, (left, top, right, bottom) in PARTS.items():
+        counted = counter.count_all(read_picture(sample.picture)[top:bottom, left:right] for sample in samples)
+        inside = (((s.heads_xy >= (left, top)) & (s.heads_xy < (right, bottom))).all(axis=1) for s in samples)
+        yield _row(name, [count.people for count in counted], [int(heads.sum()) for heads in inside])
+
+
+def _row(name: str, counted: Sequence[float], true: Sequence[int]) -> tuple[object, ...]:
+    scores = score(counted, true)
+    return name, scores.mean_people, scores.mae, f"{scores.bias / scores.mean_people:+.1%}"
 
 
 if __name__ == "__main__":
     chosen = sys.argv[1] if sys.argv[1:] else "fast"
     served = Counter(chosen, "cpu", precision="int8", parallel=True)
     print_table(["set", "pictures", "mean people", "MAE", "RMSE", "bias", "bias, densest quarter"], set_rows(served))
-    print_table(["every fourth test picture of B", "MAE", "bias"], spoilt_rows(chosen, served))
+    print_table(["every fourth test picture of B", "mean people", "MAE", "bias"], spoilt_rows(chosen, served))

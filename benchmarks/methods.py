@@ -1,14 +1,16 @@
-"""The training methods against one another, at equal budgets: python -m benchmarks.methods DATA RUNS [--seeds N].
+"""The training methods against one another, at equal budgets: python -m benchmarks.methods DATA RUNS.
 
 DATA is laid out as for the recipes. Every run resumes, so this can be stopped and started again.
 """
 
 import argparse
 import json
-import logging
+import math
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from benchmarks.measuring import print_table
 from train.counter_run import SCORES
 from train.recipe import Recipe, Translation
 from train.run import run_stages
@@ -36,7 +38,7 @@ def arms(data: Path, out: Path) -> dict[str, list[Stage]]:
     def translated(name: str, ssim_weight: float) -> list[Stage]:
         gan = {"synthetic": synthetic, "real": real, "width": 16, "residuals": 4, "size": 96}
         return [
-            {"translate": gan | {"ssim_weight": ssim_weight}} | steps(4, rate=2e-4, warm_up=0, decay=0.5),
+            {"translate": gan | {"ssim_weight": ssim_weight}} | steps(2, rate=2e-4, warm_up=0, decay=0.5),
             {"data": [{"path": out / _slug(name) / "0/translated", "split": "train"}]},
         ]
 
@@ -79,22 +81,19 @@ def _slug(name: str) -> str:
     return name.lower().replace(",", "").replace(" ", "-")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("runs", type=Path)
-    parser.add_argument("--seeds", type=int, default=2)
-    given = parser.parse_args()
-    logging.basicConfig(level=logging.WARNING)
-    print("| arm | seed | MAE | RMSE | bias |\n|---|---|---|---|---|")
-    for seed in range(given.seeds):
-        data, out = given.data.resolve(), given.runs.resolve() / f"seed-{seed}"
-        for name, stages in arms(data, out).items():
-            scores = run_arm(stages, data, out / _slug(name), seed)
-            print(
-                f"| {name} | {seed} | {scores['mae']:.1f} | {scores['rmse']:.1f} | {scores['bias']:+.1f} |", flush=True
-            )
+def rows(given: argparse.Namespace) -> Iterator[tuple[object, ...]]:
+    data, out = given.data.resolve(), given.runs.resolve() / f"seed-{given.seed}"
+    for name, stages in arms(data, out).items():
+        if name in (given.arms or [name]):
+            scores = run_arm(stages, data, out / _slug(name), given.seed)
+            scatter = math.sqrt(scores["rmse"] ** 2 - scores["bias"] ** 2)
+            yield name, f"{scores['mae']:.1f}", f"{scores['bias']:+.1f}", f"{scatter:.1f}"
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("runs", type=Path)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--arms", nargs="+", help="by default, all")
+    print_table(["arm", "MAE", "bias", "scatter about the bias"], rows(parser.parse_args()))

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import numpy as np
@@ -133,3 +134,15 @@ def test_a_name_from_macos_is_found_and_outlines_are_not_taken_for_nobody(tmp_pa
     export({"type": "polygonlabels", "value": {"points": [[1, 1], [2, 2], [3, 1]]}})
     with pytest.raises(InputError, match="other shapes, and no points"):
         read_dataset(tmp_path)
+
+
+def test_a_label_file_that_would_never_end_is_refused(tmp_path):
+    entities = "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10}">' for n in range(1, 10))
+    for name, content in (("a.json", "[" * 10**6), ("b.xml", f'<!DOCTYPE a [<!ENTITY e0 "x">{entities}]><a>&e9;</a>')):
+        (tmp_path / name).write_text(content)
+        with pytest.raises(InputError, match=f"{name}: cannot read"):
+            read_dataset(tmp_path)
+        os.truncate(tmp_path / name, 2**31)
+        with pytest.raises(InputError, match="too large"):
+            read_dataset(tmp_path)
+        (tmp_path / name).unlink()

@@ -19,6 +19,9 @@ from counting.sizing import STANDARD_PIXELS
 Points = NDArray[np.float32]
 Picked = TypeVar("Picked")
 
+MOST_LABEL_BYTES = 2**30
+MALFORMED = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError, SyntaxError, MatReadError)
+
 PARSERS: dict[str, Callable[[Path], Any]] = {
     ".json": lambda path: json.loads(path.read_bytes()),
     ".mat": loadmat,
@@ -62,9 +65,11 @@ def as_points(values: Iterable[Any]) -> Points:
 def read_labels(path: Path, pick: Callable[[Any], Picked]) -> Picked:
     if not path.is_file():
         raise InputError(f"{path}: the label file is missing")
+    if path.stat().st_size > MOST_LABEL_BYTES:
+        raise InputError(f"{path}: too large; a label file may have {MOST_LABEL_BYTES // 2**30} GB")
     try:
         return pick(PARSERS[path.suffix.lower()](path))
     except InputError:
         raise
-    except (OSError, ValueError, LookupError, TypeError, AttributeError, MatReadError, ElementTree.ParseError) as error:
+    except MALFORMED as error:
         raise InputError(f"{path}: cannot read head points from it ({type(error).__name__}: {error})") from error
