@@ -1,6 +1,6 @@
-"""A model as it is served, on public sets and on spoilt pictures: python -m benchmarks.accuracy [MODEL]"""
+"""A model as it is served, on public sets and on spoilt pictures: python -m benchmarks.accuracy"""
 
-import sys
+import argparse
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,7 +19,6 @@ from train.data.sample import Sample
 from train.scores import score, score_by_size
 
 SETS = ["ShanghaiTech/part_B_final", "ShanghaiTech/part_A_final", "Mall", "Beijing-BRT", "empty"]
-SPOILT_EVERY = 4
 
 
 def h264(rgb: Rgb) -> Rgb:
@@ -53,16 +52,16 @@ def counts(counter: Counter, samples: Sequence[Sample], spoil: str = "as it is")
     return list(counted), [len(sample.heads_xy) for sample in samples]
 
 
-def set_rows(counter: Counter) -> Iterator[tuple[object, ...]]:
-    for name in SETS:
+def set_rows(counter: Counter, names: Sequence[str]) -> Iterator[tuple[object, ...]]:
+    for name in names:
         both = counts(counter, read_dataset(DATA / name))
         overall, densest = score(*both), score_by_size(*both)[-1]
         shares = (f"{each.bias / each.mean_people:+.1%}" if each.mean_people else "" for each in (overall, densest))
         yield name, overall.images, overall.mean_people, overall.mae, overall.rmse, *shares
 
 
-def spoilt_rows(model: str, counter: Counter) -> Iterator[tuple[object, ...]]:
-    samples = read_dataset(DATA / SETS[0])[::SPOILT_EVERY]
+def spoilt_rows(model: str, counter: Counter, every: int) -> Iterator[tuple[object, ...]]:
+    samples = read_dataset(DATA / SETS[0])[::every]
     runs = [(spoil, counter, spoil) for spoil in SPOILS]
     runs.append(("FP32 instead of INT8", Counter(model, "cpu", precision="float", parallel=True), "as it is"))
     smaller = Counter(model, "cpu", precision="int8", input_pixels=768 * 576, parallel=True)
@@ -81,7 +80,13 @@ def _row(name: str, counted: Sequence[float], true: Sequence[int]) -> tuple[obje
 
 
 if __name__ == "__main__":
-    chosen = sys.argv[1] if sys.argv[1:] else "fast"
-    served = Counter(chosen, "cpu", precision="int8", parallel=True)
-    print_table(["set", "pictures", "mean people", "MAE", "RMSE", "bias", "bias, densest quarter"], set_rows(served))
-    print_table(["every fourth test picture of B", "mean people", "MAE", "bias"], spoilt_rows(chosen, served))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", nargs="?", default="fast")
+    parser.add_argument("--sets", nargs="*", default=SETS)
+    parser.add_argument("--every", type=int, default=4, help="of B's test pictures, one is spoilt; 0 for none")
+    given = parser.parse_args()
+    served = Counter(given.model, "cpu", precision="int8", parallel=True)
+    headings = ["set", "pictures", "mean people", "MAE", "RMSE", "bias", "bias, densest quarter"]
+    print_table(headings, set_rows(served, given.sets))
+    if given.every:
+        print_table(["pictures of B", "mean people", "MAE", "bias"], spoilt_rows(given.model, served, given.every))

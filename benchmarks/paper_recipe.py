@@ -8,7 +8,6 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import torch
 
 from benchmarks.measuring import print_table
@@ -39,7 +38,7 @@ def rows(recipe: Recipe) -> Iterator[tuple[object, ...]]:
     with torch.no_grad():
         learned = torch.cat([state.average(rgb[None]) for rgb in torch.from_numpy(batch["rgb"])])
     for name, density in (("the crops' mean, everywhere", torch.full_like(true, true.mean())), ("trained", learned)):
-        yield name, float(np.abs((density - true).sum((1, 2))).mean()), float(euclidean(density, true).mean())
+        yield name, float((density - true).sum((1, 2)).abs().mean()), float(euclidean(density, true).mean())
     print("\nparity:", json.loads((bundle / CARD).read_bytes())["parity"])
 
 

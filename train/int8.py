@@ -94,7 +94,7 @@ class Quantiser:
             if node.name in self._convolutions:
                 name, kernel = node.input[1], stored.pop(node.input[1])
                 step = np.maximum(np.abs(kernel).max(axis=(1, 2, 3), keepdims=True), 1e-12) / WEIGHT_LEVELS
-                stored[f"{name}/int8"] = levels = np.round(kernel / step).astype(np.int8)
+                stored[f"{name}/int8"] = levels = round_keeping_sums(kernel / step)
                 convert("DequantizeLinear", f"{name}/int8", name, step.ravel(), np.int8, axis=0)
                 # Rounding shifts each output's mean by a known amount, which the bias takes back.
                 shift = (levels * step - kernel) * _by_input_channel(self._activity[node.input[0]].mean, kernel)
@@ -113,6 +113,19 @@ class Quantiser:
             helper.make_graph(written, model.graph.name, model.graph.input, model.graph.output, tensors)
         )
         return model
+
+
+def round_keeping_sums(kernel: Floats) -> NDArray[np.int8]:
+    """Each small window keeps its sum, since neighbouring pixels are alike and its errors would add up.
+
+    All are rounded down, and those that lost the most go up again.
+    """
+    windows = kernel.reshape(*kernel.shape[:2], -1)
+    floors = np.floor(windows)
+    lost = windows - floors
+    places = np.argsort(np.argsort(-lost, axis=2), axis=2)
+    levels = floors + (places < lost.sum(axis=2, keepdims=True).round())
+    return np.asarray(levels.clip(-WEIGHT_LEVELS, WEIGHT_LEVELS).reshape(kernel.shape), np.int8)
 
 
 def _observe(model: onnx.ModelProto, tensors: list[str], frames: Sequence[Rgb]) -> dict[str, Activity]:

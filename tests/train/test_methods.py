@@ -28,9 +28,9 @@ import torch  # noqa: E402
 from train import losses  # noqa: E402
 from train.checkpoint import read_groups  # noqa: E402
 from train.graphs import to_fp16, trace  # noqa: E402
-from train.int8 import Quantiser  # noqa: E402
+from train.int8 import Quantiser, round_keeping_sums  # noqa: E402
 from train.networks.counter import CountingNetwork  # noqa: E402
-from train.optimizers import rate_at  # noqa: E402
+from train.optimizers import ConvMuon, rate_at  # noqa: E402
 
 RECIPES = ROOT / "train/recipes"
 
@@ -77,6 +77,23 @@ def test_other_networks_export_and_count_as_they_do_in_pytorch(spec, crowd):
     for exported in (to_fp16(graph), Quantiser(graph, frames).write(allow_unsigned=True)):
         counted = [density.sum() for density in CpuRuntime(exported.SerializeToString(), "test").density(frames)]
         assert counted == pytest.approx(expected, rel=0.03)
+
+
+@given(st.integers(0, 10**6), st.sampled_from([1, 3, 7]))
+def test_rounding_moves_no_weight_by_a_level_and_no_window_by_over_half(seed, side):
+    kernel = np.random.default_rng(seed).uniform(-63, 63, (4, 3, side, side)).astype(np.float32)
+    error = round_keeping_sums(kernel) - kernel
+    assert np.abs(error).max() < 1 and np.abs(error.sum(axis=(2, 3))).max() < 0.501
+
+
+@pytest.mark.parametrize("shape", [(32, 8, 3, 3), (48, 16, 1, 1)])
+def test_muon_takes_a_step_of_about_the_same_size_in_every_direction(shape):
+    torch.manual_seed(0)
+    kernel = torch.zeros(shape)
+    kernel.grad = torch.randn(shape) * torch.logspace(-1, 0, shape[0])[:, None, None, None]
+    ConvMuon([kernel], lr=1, weight_decay=0).step()
+    sizes = torch.linalg.svdvals(kernel.flatten(1))
+    assert sizes.max() < 2 * sizes.min() and (kernel * kernel.grad).sum() < 0
 
 
 def test_the_consistency_loss_by_hand():

@@ -42,8 +42,8 @@ validation:
   ShanghaiTech B: {path: ../../data/ShanghaiTech/part_B_final}
   ShanghaiTech A: {path: ../../data/ShanghaiTech/part_A_final}
   empty: {path: ../../data/empty}
-  Mall: {path: ../../data/Mall, split: train, every: 3}
-  Beijing-BRT: {path: ../../data/Beijing-BRT, split: train, every: 3}
+  Mall: {path: ../../data/Mall, split: train, every: 10}
+  Beijing-BRT: {path: ../../data/Beijing-BRT, split: train, every: 10}
 validate_every: 10000
 threads: 1
 schedule: {steps: 4300, rate: 0.0005, decay: 0.75}
