@@ -75,8 +75,8 @@ def spoilt_rows(model: str, counter: Counter, every: int) -> Iterator[tuple[obje
 
 
 def _row(name: str, counted: Sequence[float], true: Sequence[int]) -> tuple[object, ...]:
-    scores = score(counted, true)
-    return name, scores.mean_people, scores.mae, f"{scores.bias / scores.mean_people:+.1%}"
+    scores, median = score(counted, true), float(np.median(np.abs(np.subtract(counted, true))))
+    return name, scores.mean_people, scores.mae, median, f"{scores.bias / scores.mean_people:+.1%}"
 
 
 if __name__ == "__main__":
@@ -89,4 +89,7 @@ if __name__ == "__main__":
     headings = ["set", "pictures", "mean people", "MAE", "RMSE", "bias", "bias, densest quarter"]
     print_table(headings, set_rows(served, given.sets))
     if given.every:
-        print_table(["pictures of B", "mean people", "MAE", "bias"], spoilt_rows(given.model, served, given.every))
+        print_table(
+            ["pictures of B", "mean people", "MAE", "median error", "bias"],
+            spoilt_rows(given.model, served, given.every),
+        )

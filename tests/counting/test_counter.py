@@ -28,6 +28,11 @@ def test_a_crowd_is_counted_where_it_stands(counter, crowd):
     assert left == pytest.approx((crowd.heads_xy[:, 0] < 0.4 * crowd.rgb.shape[1]).sum(), abs=6)
 
 
+def test_the_accurate_model_counts_a_crowd_and_nobody(crowd, empty_hall):
+    full, empty = Counter("accurate", "cpu", precision="int8").count_all([crowd.rgb, empty_hall.rgb])
+    assert (full.people, round(empty.people)) == (pytest.approx(len(crowd.heads_xy), rel=0.12), 0)
+
+
 def test_empty_pictures_read_under_one(counter, empty_hall):
     pictures = [empty_hall.rgb, *(np.full((576, 1024, 3), level, np.uint8) for level in (0, 128, 255))]
     assert [round(count.people, 1) for count in counter.count_all(pictures) if count.people >= 1] == []
@@ -97,5 +102,5 @@ def test_a_damaged_or_newer_bundle_is_refused(tmp_path):
     (bundle / "card.json").write_text(json.dumps({"format": 99}))
     with pytest.raises(InputError, match="newer crowdgauge"):
         Counter(bundle)
-    with pytest.raises(InputError, match="name one of fast"):
+    with pytest.raises(InputError, match="name one of accurate, fast"):
         Counter("fsat")

@@ -43,9 +43,12 @@ def on_fake_gpu(driver=None, precision="auto", **behaviour):
 
 
 @pytest.mark.parametrize("graph", [FP16_GRAPH, INT8_GPU_GRAPH])
-@pytest.mark.parametrize("size", [Size(1184, 672), Size(672, 1184), Size(32, 32)])
-def test_the_shipped_graphs_build(graph, size):
-    assert len(plans.build_plan(rtx, LOGGER, BUNDLE.read(graph), size, 8)) > len(BUNDLE.read(graph)) / 2
+@pytest.mark.parametrize(
+    ("model", "size"), [("fast", Size(672, 1184)), ("fast", Size(32, 32)), ("accurate", Size(1184, 672))]
+)
+def test_the_shipped_graphs_build(graph, model, size):
+    content = open_bundle(model).read(graph)
+    assert len(plans.build_plan(rtx, LOGGER, content, size, 8)) > len(content) / 2
 
 
 def test_a_graph_that_does_not_parse_is_a_clear_error():

@@ -2,14 +2,16 @@
 
 import json
 import os
+import time
 from pathlib import Path
 
 import pytest
 
 from counting.bundle import open_bundle
+from counting.pictures import to_jpeg
 from counting.shelf import Shelf
 from crowdgauge.models.choice import bundle_files, shelve
-from crowdgauge.retraining.library import Library
+from crowdgauge.retraining.library import Kept, Library, frame_id
 from tests.support.bundles import altered_bundle
 from tests.support.cameras import MjpegCamera
 from tests.support.needs import need_module
@@ -40,7 +42,10 @@ def trainers(site):
 @pytest.mark.timeout(500)
 def test_schedule_train_gate_live_swap_and_rollback(tmp_path, settings, redis_server):
     need_module("torch")
-    label_frames(Library(tmp_path / "crowdgauge-data"), "c", thermal_frames(12))
+    *labelled, (unlabelled, _) = thermal_frames(13)
+    label_frames(library := Library(tmp_path / "crowdgauge-data"), "c", labelled)
+    jpeg = to_jpeg(unlabelled)
+    library.add(Kept(frame_id(jpeg), "d", time.time(), True, SMALL["input_pixels"], len(jpeg)), jpeg)
     settings |= {"retraining": {"schedule": "* * * * *", "minutes": 0.01}}
     elsewhere = tmp_path / "elsewhere"
     elsewhere.mkdir()
@@ -52,11 +57,15 @@ def test_schedule_train_gate_live_swap_and_rollback(tmp_path, settings, redis_se
         [path] = wait_for(lambda: list(tmp_path.glob("*/retraining/reports/[!.]*/report.json")), 400, 1)
         report = json.loads(path.read_text())
         assert report["result"] == "promoted", report
+        assert (report["unjudged_cameras"], report["comparisons"][-1]["subject"][:20]) == (
+            ["d"],
+            "camera d, unlabelled",
+        )
 
         serves((keeper, other), promoted := f"site-{path.parent.name}")
         assert wait_for(lambda: keeper.metric("retraining_duration_seconds")) > 0
         card = open_bundle(next((tmp_path / "crowdgauge-data/models").glob("[!.]*/"))).card
-        held_out = {frame.id for frame in Library(tmp_path / "crowdgauge-data").frames() if frame.held_out}
+        held_out = {frame.id for frame in library.frames() if frame.held_out}
         assert len(card["site_frames"]) == 8 and not held_out & set(card["site_frames"])
         wait_for(lambda: witness.entries("crowdgauge:readings:c", 1)[0]["model"] == promoted)
         assert crowdgauge("models", "rollback", keeper.config).returncode == 0

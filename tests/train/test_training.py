@@ -18,6 +18,7 @@ from train.recipe import Network
 need_module("torch")
 
 import torch  # noqa: E402
+from torch.utils.flop_counter import FlopCounterMode  # noqa: E402
 
 from train.checkpoint import read_groups  # noqa: E402
 from train.counter_run import load_network  # noqa: E402
@@ -89,16 +90,21 @@ def test_a_graph_that_counts_otherwise_fails_the_parity_proof(shipped, scenes):
         prove_parity(shipped, {"fp16.onnx": graph.SerializeToString()}, samples)
 
 
-def test_the_shipped_graphs_weights_and_recipe_belong_together(shipped):
-    bundle, recipe = open_bundle("fast"), load_stages(ROOT / "train/recipes/fast.yaml")[-1]
-    graphs = {path.name: bundle.read(path.name) for path in (SHIPPED / "fast").glob("*.onnx")}
-    parity = prove_parity(
-        shipped,
-        graphs,
-        [load_fitted(sample)[0] for sample in read_dataset(need_data("ShanghaiTech/part_B_final"), "val")[:3]],
-    )
-    assert max(parity.values()) < 0.03
-    assert (shipped.spec, bundle.card["training"]["steps"]) == (recipe.network, recipe.schedule.steps)
+@pytest.mark.parametrize(("model", "most_gmac"), [("fast", 4), ("accurate", 25)])
+def test_the_shipped_graphs_weights_and_recipe_belong_together(model, most_gmac):
+    bundle, recipe = open_bundle(model), load_stages(ROOT / f"train/recipes/{model}.yaml")[-1]
+    network = load_network(bundle).eval()
+    graphs = {path.name: bundle.read(path.name) for path in bundle.folder.glob("*.onnx")}
+    samples = read_dataset(need_data("ShanghaiTech/part_B_final"), "val")[:3]
+    assert max(prove_parity(network, graphs, [load_fitted(each)[0][:256] for each in samples]).values()) < 0.03
+    assert (network.spec, bundle.card["training"]["steps"]) == (recipe.network, recipe.schedule.steps)
+    with FlopCounterMode(display=False) as flops:
+        network(torch.zeros(1, 256, 256, 3, dtype=torch.uint8))
+    assert 12 * flops.get_total_flops() / 2e9 <= most_gmac  # at 1024x768
+
+
+def test_the_shipped_bundles_stay_under_30_mb():
+    assert 10**6 < sum(path.stat().st_size for path in SHIPPED.glob("*/*")) < 30 * 10**6
 
 
 def test_far_away_pixels_do_not_change_a_count(shipped, scenes):
