@@ -82,7 +82,7 @@ def compare_unlabelled(candidate: Counter, base: Counter, camera: str, pictures:
     """With no label to judge by, the candidate must still find most of the people that the base model does."""
     new, old = (_counts(counter, [Trial(rgb, 0) for rgb in pictures]) for counter in (candidate, base))
     seen = old.round().astype(int).tolist()
-    allowed = LOST_SHARE * old.mean() + LOST_PEOPLE
+    allowed = LOST_SHARE * float(old.mean()) + LOST_PEOPLE
     return Comparison(f"camera {camera}, unlabelled: people lost", seen, seen, np.minimum(new, seen).tolist(), allowed)
 
 

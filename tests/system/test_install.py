@@ -38,7 +38,7 @@ def run(program, tmp_path, monkeypatch):
     return lambda *words: subprocess.run([program, *words], capture_output=True, text=True, check=False, cwd=tmp_path)
 
 
-def test_it_counts_demonstrates_and_exports_and_names_the_extra_that_is_missing(run, tmp_path, crowd):
+def test_it_counts_demonstrates_and_exports_and_names_the_extra_that_is_missing(program, run, tmp_path, crowd):
     Image.fromarray(crowd.rgb).save(tmp_path / "a.jpg")
     (tmp_path / "labels.json").write_text('{"format": 1, "pictures": {"a.jpg": [[5, 5]]}}')
     assert float(run("count", "a.jpg").stdout.split()[1]) == pytest.approx(len(crowd.heads_xy), rel=0.15)
