@@ -1,3 +1,5 @@
+import itertools
+
 import av
 import numpy as np
 import pytest
@@ -47,8 +49,10 @@ def test_samples_are_exact_fresh_and_on_pace(tmp_path, codec, tuning, interval_s
     assert decoder.damaged <= ("open-gop" in tuning)
 
 
-@pytest.mark.parametrize("codec", ["h264", "hevc"])
-@pytest.mark.parametrize("harm", ["lost", "cut", "lost keyframe"])
+# Not a cut HEVC packet: whether FFmpeg notices one depends on its bytes, as docs/cameras.md says.
+@pytest.mark.parametrize(
+    ("codec", "harm"), [("h264", "cut"), *itertools.product(["h264", "hevc"], ["lost", "lost keyframe"])]
+)
 def test_nothing_is_counted_between_damage_and_the_next_keyframe(tmp_path, codec, harm):
     harmed = 25 if harm == "lost keyframe" else 30
 
