@@ -1,15 +1,17 @@
 """Counting on the CPU, with OpenVINO."""
 
-import contextlib
+import io
 import queue
 import time
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
+from typing import Any
 
 import openvino
 
 from counting.bundle import FP16_GRAPH, INT8_CPU_GRAPH, Bundle, checksum
-from counting.files import cache_folder, write_atomically
+from counting.cache import cache_folder, read_cached, store_cached
 from counting.probe import agree, probe_frame
 from counting.runtime import Density, Precision
 from counting.sizing import Rgb, Size
@@ -29,10 +31,8 @@ class CpuRuntime:
     name = "cpu"
     batch = 1
 
-    def __init__(self, graph: bytes, precision: str, threads: int = 1, lanes: int = 1) -> None:
+    def __init__(self, graph: bytes, precision: str, threads: int = 1, lanes: int = 1, cached: bool = False) -> None:
         self.precision, self.lanes = precision, lanes
-        model = _core().read_model(graph)
-        model.reshape([1, -1, -1, 3])
         settings = {
             "INFERENCE_NUM_THREADS": threads,
             "NUM_STREAMS": lanes,
@@ -40,10 +40,7 @@ class CpuRuntime:
             "ENABLE_CPU_PINNING": False,  # decoders and other workers share these cores
             "ENABLE_HYPER_THREADING": True,
         }
-        with contextlib.suppress(OSError):  # with a read-only home, it compiles at every start
-            (compiled_cache := cache_folder() / "openvino").mkdir(parents=True, exist_ok=True)
-            settings["CACHE_DIR"] = str(compiled_cache)
-        compiled = _core().compile_model(model, "CPU", settings)
+        compiled = (_compile_once if cached else _compile)(graph, settings)
         self._idle: queue.SimpleQueue[openvino.InferRequest] = queue.SimpleQueue()
         for _ in range(lanes):
             self._idle.put(compiled.create_infer_request())
@@ -63,24 +60,43 @@ def open_cpu(bundle: Bundle, precision: Precision, threads: int = 1, lanes: int 
     if precision == "auto":
         precision = _fastest_correct_precision(bundle)
     if precision == "int8":
-        return CpuRuntime(bundle.read(INT8_CPU_GRAPH), "int8", threads, lanes)
-    return CpuRuntime(bundle.read(FP16_GRAPH), "fp32", threads, lanes)
+        return CpuRuntime(bundle.read(INT8_CPU_GRAPH), "int8", threads, lanes, cached=True)
+    return CpuRuntime(bundle.read(FP16_GRAPH), "fp32", threads, lanes, cached=True)
 
 
 def cpu_name() -> str:
     return str(_core().get_property("CPU", "FULL_DEVICE_NAME")).strip()
 
 
+def _compile(graph: bytes, settings: dict[str, Any]) -> openvino.CompiledModel:
+    model = _core().read_model(graph)
+    model.reshape([1, -1, -1, 3])
+    return _core().compile_model(model, "CPU", settings)
+
+
+def _compile_once(graph: bytes, settings: dict[str, Any]) -> openvino.CompiledModel:
+    """OpenVINO's own CACHE_DIR would count with whatever weights a damaged file holds."""
+    if stored := read_cached(path := _for_this_cpu(f"graph-{checksum(graph)[:16]}")):
+        return _core().import_model(stored, "CPU", settings)
+    compiled, exported = _compile(graph, settings), io.BytesIO()
+    compiled.export_model(exported)
+    store_cached(path, exported.getvalue())
+    return compiled
+
+
+def _for_this_cpu(name: str) -> Path:
+    """Virtual CPUs of different generations can have one name."""
+    machine = f"{cpu_name()} {_core().get_property('CPU', 'OPTIMIZATION_CAPABILITIES')} {openvino.get_version()}"
+    return cache_folder() / "openvino" / f"{name}-{checksum(machine.encode())[:12]}"
+
+
 def _fastest_correct_precision(bundle: Bundle) -> Precision:
     """INT8, unless this CPU runs it wrongly or more slowly, as some without VNNI do. Tried once, then remembered."""
-    machine = checksum(f"{cpu_name()} {openvino.get_version()}".encode())[:12]
-    verdict = cache_folder() / f"precision-{bundle.version}-{machine}"
-    with contextlib.suppress(OSError):
-        return "float" if verdict.read_text() == "float" else "int8"
+    if stored := read_cached(verdict := _for_this_cpu(f"precision-{bundle.version}")):
+        return "float" if stored == b"float" else "int8"
     (exact, float_s), (quantised, int8_s) = (_trial(open_cpu(bundle, precision)) for precision in ("float", "int8"))
     choice: Precision = "int8" if agree(quantised, exact) and float_s > FLOAT_MUST_GAIN * int8_s else "float"
-    with contextlib.suppress(OSError):  # with a read-only home, the trial runs at every start
-        write_atomically(verdict, choice.encode())
+    store_cached(verdict, choice.encode())
     return choice
 
 

@@ -1,4 +1,4 @@
-"""Files that are whole or absent, and the folder for those that can be made again."""
+"""Files that are whole or absent."""
 
 import os
 import shutil
@@ -38,7 +38,3 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
         partial.rename(folder)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "crowdgauge"

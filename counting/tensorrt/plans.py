@@ -1,17 +1,12 @@
-"""Building TensorRT engines from a bundle's graphs, and keeping them on disk."""
+"""Building TensorRT engines from a bundle's graphs."""
 
-import logging
 from pathlib import Path
 from typing import Any
 
 from counting.bundle import INPUT, checksum
+from counting.cache import cache_folder
 from counting.errors import InputError
-from counting.files import cache_folder, write_atomically
 from counting.sizing import Size
-
-log = logging.getLogger(__name__)
-
-CHECKSUM_LENGTH = len(checksum(b""))
 
 
 def build_plan(trt: Any, logger: Any, graph: bytes, size: Size, batch: int) -> bytes:
@@ -36,17 +31,3 @@ def build_plan(trt: Any, logger: Any, graph: bytes, size: Size, batch: int) -> b
 def plan_path(graph: bytes, gpu_name: str, trt_version: str, size: Size, batch: int) -> Path:
     key = checksum(f"{checksum(graph)} {gpu_name} {trt_version}".encode())[:16]
     return cache_folder() / "engines" / f"{key}-{batch}x{size.width}x{size.height}.plan"
-
-
-def read_plan(path: Path) -> bytes | None:
-    """The stored plan, if it is whole. TensorRT may crash on one that is not."""
-    stored = path.read_bytes() if path.is_file() else b""
-    plan = stored[CHECKSUM_LENGTH:]
-    return plan if stored[:CHECKSUM_LENGTH] == checksum(plan).encode() else None
-
-
-def store_plan(path: Path, plan: bytes) -> None:
-    try:
-        write_atomically(path, checksum(plan).encode() + plan)
-    except OSError as error:
-        log.warning("the engine will be built again at the next start: %s", error)

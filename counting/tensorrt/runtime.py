@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from counting.bundle import FP16_GRAPH, INT8_GPU_GRAPH, Bundle
+from counting.cache import read_cached, store_cached
 from counting.cpu import open_cpu
 from counting.errors import InputError, needs_extra
 from counting.probe import agree, probe_frame
@@ -14,7 +15,7 @@ from counting.runtime import Density, Precision
 from counting.sizing import STANDARD_PIXELS, Rgb, Size, input_size
 from counting.tensorrt.engine import Engine
 from counting.tensorrt.gpu import Gpu
-from counting.tensorrt.plans import build_plan, plan_path, read_plan, store_plan
+from counting.tensorrt.plans import build_plan, plan_path
 
 log = logging.getLogger(__name__)
 
@@ -64,12 +65,12 @@ class TensorRtRuntime:
     def _load_or_build(self, size: Size) -> Engine:
         self._gpu.use_in_this_thread()
         path = plan_path(self._graph, self._gpu.name, self._trt.__version__, size, self.batch)
-        if (plan := read_plan(path)) and (engine := self._load_if_right(plan, size)):
+        if (plan := read_cached(path)) and (engine := self._load_if_right(plan, size)):
             return engine
         log.info("building a TensorRT engine for %dx%d; `crowdgauge compile` does this ahead of time", *size)
         plan = build_plan(self._trt, _logger(self._trt), self._graph, size, self.batch)
         if engine := self._load_if_right(plan, size):
-            store_plan(path, plan)
+            store_cached(path, plan)
             return engine
         raise InputError(
             f"the {self.precision} TensorRT engine for {size.width}x{size.height} is refused: "

@@ -29,6 +29,8 @@ UNLESS_SET = {
     "RAY_health_check_period_ms": "2000",  # with five failures, a machine that is cut off is given up in 30 s
     "RAY_health_check_timeout_ms": "4000",
     "RAY_memory_monitor_refresh_ms": "0",  # or Ray kills a monitor when another program fills the memory
+    "RAY_worker_oom_score_adjustment": "0",  # or the kernel does
+    "RAY_worker_niceness": "0",  # at Ray's 15, any other program starves the cameras
     "RAY_enable_metrics_collection": "0",
 }
 OBJECT_STORE_BYTES = 100 * 2**20  # no frame passes through it

@@ -29,6 +29,8 @@ class Connection:
         assert site.redis
         try:
             self.redis = Redis.from_url(site.redis.get_secret_value(), socket_connect_timeout=TIMEOUT_S, **options)
+            # The URL's options win over ours, and one that other programs share may ask for text.
+            self.redis.get_connection_kwargs().update(decode_responses=False)
         except (ValueError, TypeError):
             raise InputError("redis: the URL has an option that cannot be read") from None
 

@@ -88,6 +88,20 @@ def test_the_cpu_uses_int8_only_where_it_is_right_and_not_slower(monkeypatch, tm
     assert [Counter(runtime="cpu").runtime.precision for _ in range(2)] == [chosen] * 2  # the second is remembered
 
 
+def test_a_compiled_model_is_kept_and_a_damaged_one_is_not_used(monkeypatch, tmp_path, crowd):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    compiled, compile_ = [], cpu._compile
+    monkeypatch.setattr(cpu, "_compile", lambda *given: compiled.append(1) or compile_(*given))
+    count = lambda **more: Counter(runtime="cpu", precision="int8", **more).count(crowd.rgb).people  # noqa: E731
+    first = count()
+    assert (count(parallel=True), len(compiled)) == (pytest.approx(first), 1)
+    [stored] = tmp_path.glob("crowdgauge/openvino/*")
+    with stored.open("r+b") as file:
+        file.seek(500_000)
+        file.write(bytes(32_768))
+    assert (count(), len(compiled)) == (first, 2)
+
+
 @pytest.mark.parametrize(("quota", "most"), [("50000 100000", 1), ("max 100000", 10**6)])
 def test_threads_follow_a_containers_quota(tmp_path, quota, most):
     (tmp_path / "cpu.max").write_text(quota)

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from counting.bundle import FP16_GRAPH, INT8_GPU_GRAPH, open_bundle
+from counting.cache import cache_folder, read_cached, store_cached
 from counting.cpu import open_cpu
 from counting.errors import InputError
-from counting.files import cache_folder
 from counting.probe import probe_frame
 from counting.sizing import Size
 from counting.tensorrt import plans, runtime
@@ -87,14 +87,14 @@ def test_a_bad_engine_file_is_built_again(builds, harm):
     on_fake_gpu().prepare(SIZE)
     [path] = cache_folder().glob("engines/*")
     if harm == "stale":
-        plans.store_plan(path, b"of an older TensorRT")
+        store_cached(path, b"of an older TensorRT")
     else:
         path.write_bytes(path.read_bytes()[:5000])
     seen = []
     on_fake_gpu(loads=lambda plan: not seen.append(len(plan)) and len(plan) > 5000).prepare(SIZE)
     assert len(builds) == 2
     assert len(seen) == (2 if harm == "stale" else 1)  # a cut file never reaches TensorRT
-    assert len(plans.read_plan(path)) > 5000
+    assert len(read_cached(path)) > 5000
 
 
 @pytest.mark.parametrize("gain", [0, 0.85, np.nan])

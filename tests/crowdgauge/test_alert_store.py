@@ -7,8 +7,11 @@ from pathlib import Path
 import pytest
 
 from counting.errors import InputError
+from crowdgauge.config.site import Site
 from crowdgauge.store import keys
 from crowdgauge.store.alert_sync import read_standing, reconcile, send_events
+from crowdgauge.store.connection import visit
+from crowdgauge.store.history import recent_events
 from crowdgauge.store.ledger import REDIS, Ledger
 
 PLACE = ("gate", "all")
@@ -40,6 +43,12 @@ def record(ledger, *levels):
 def test_events_that_waited_through_a_restart_arrive_in_order(ledger, sync):
     record(ledger(), *["warning", "ok"] * 120)
     assert sync(ledger()) == [("ok", "warning"), ("warning", "ok")] * 120
+
+
+def test_a_url_that_asks_for_decoded_replies_reads_as_the_plain_one(ledger, sync, redis_server):
+    sync(record(ledger(), "warning"))
+    with visit(Site.model_validate({"redis": f"{redis_server.url}?decode_responses=True", "cameras": {}})) as redis:
+        assert [event["level"] for event in recent_events(redis, None, 5)] == ["warning"]
 
 
 def test_a_crash_before_delivery_was_noted_repeats_nothing(ledger, sync):

@@ -1,6 +1,7 @@
 """Real Ray nodes. `make faults` has the slower failures, and times them all."""
 
 import json
+import os
 import shutil
 import subprocess
 
@@ -33,6 +34,13 @@ def test_one_console_shows_every_camera_and_lists_the_workers_for_prometheus(clu
         (camera, None) for camera in "abcd"
     ]
     assert all(cluster.get(f"/api/picture?camera={camera}").startswith(b"\xff\xd8") for camera in "abcd")
+
+
+def test_a_worker_is_not_the_first_to_be_starved_or_killed(cluster):
+    [worker] = (each for each in cluster.workers() if each["machine"] == cluster.head.address)
+    shown = run(*cluster.head.wrapper, "cat", *(f"/proc/{worker['pid']}/{name}" for name in ("stat", "oom_score_adj")))
+    fields = shown.rpartition(")")[2].split()
+    assert int(fields[16]) <= max(os.nice(0), 0) and int(fields[-1]) < 1000
 
 
 def test_up_again_restarts_nothing_and_applies_a_new_camera(cluster):
@@ -79,7 +87,10 @@ def test_the_workers_count_on_while_the_head_is_dead_and_its_own_return_with_it(
 
 
 def test_down_stops_everything_and_ends_no_alert(cluster):
-    assert cluster.crowdgauge("cluster", "down", cluster.config).stdout == "3 stopped\n"
+    (other := cluster.head.disk / "headless.yaml").write_text("cameras: {}\n")
+    address = cluster.settings["cluster"]["head"]
+    down = cluster.crowdgauge("cluster", "down", cluster.config.with_name(other.name), RAY_ADDRESS=address)
+    assert down.stdout == "3 stopped\n", down.stderr
     assert (cluster.members(), cluster.get("/healthz")) == ({}, b"")
     assert not list(cluster.head.disk.rglob("brief.json"))
     cluster.witness.check()
