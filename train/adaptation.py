@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import nn
 
 from counting.bundle import Bundle
 from counting.sizing import Rgb
@@ -77,9 +76,7 @@ def adapt(base: Bundle, lessons: Lessons, out: Path, card: dict[str, Any], deadl
         site = Batches(recipe, [learned], lessons.unlabelled)
         batches = RehearsingBatches(site, lessons.rehearsal)
         network.backbone.freeze_before_stride(8)
-        for layer in network.modules():
-            if isinstance(layer, nn.BatchNorm2d):  # one site's statistics would shift what every other scene reads
-                layer.eval()
+        network.fix_statistics()  # one site's statistics would shift what every other scene reads
         state = TrainingState(network, average, build_optimizers(network, recipe.schedule))
         at_site = Balance(steering, SITE_GAINS)
         in_crowds = Balance([(rgb, float(density_of(teacher, rgb).sum())) for rgb, _ in lessons.checks], CROWD_GAINS)

@@ -66,6 +66,8 @@ def initial_state(recipe: Recipe, device: torch.device) -> TrainingState:
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     if recipe.frozen_through:
         network.backbone.freeze_through(recipe.frozen_through)
+    if recipe.fixed_statistics:
+        network.fix_statistics()
     return TrainingState(network, copy.deepcopy(network).eval(), build_optimizers(network, recipe.schedule))
 
 

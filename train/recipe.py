@@ -77,6 +77,7 @@ class Crops(Strict):
     size: CropSide = 256
     sliding: bool = False  # windows that overlap by half, only flipped, instead of random warps
     near_head: Fraction = 0.3
+    near_clutter: Fraction = 0  # of the other crops: on fine detail with nobody in it, such as foliage
     damage: Fraction = 0.4
     grey: Fraction = 0  # as from an infrared camera, besides those that damage leaves grey
     shade: Fraction = 0  # partly in deep shadow
@@ -140,6 +141,7 @@ class Recipe(Run):
     network: Network = Network()
     start: Annotated[str, AfterValidator(_start)] = "imagenet"  # or random, a model, or another run's `out`
     frozen_through: str | None = None  # the backbone does not learn up to this module
+    fixed_statistics: bool = False  # batch normalisation works as it does when served
     data: tuple[Source, ...] = ()
     ranking: Ranking | None = None
     validation: Annotated[dict[str, Validation], Field(min_length=1)]

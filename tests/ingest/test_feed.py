@@ -3,6 +3,7 @@
 import gc
 import http.server
 import os
+import ssl
 import subprocess
 import sys
 import threading
@@ -25,6 +26,7 @@ from tests.support.cameras import MjpegCamera, TcpServer
 from tests.support.clips import number_of, numbered_clip, numbered_frames
 from tests.support.needs import need_program
 from tests.support.processes import free_port, wait_for
+from tests.support.servers import sign_own_certificate
 from tests.support.watching import make_feed, more_frames, watching
 
 PICTURE = next(numbered_frames(1))
@@ -44,6 +46,14 @@ def test_mjpeg_over_http_gets_its_login_in_the_query():
     with MjpegCamera(PICTURE) as camera, watching(f"{camera.url}?u={{username}}&p={{password}}", "me", "a&b c") as feed:
         assert more_frames(feed)[0].rgb.shape == PICTURE.shape
     assert "/video?u=me&p=a%26b%20c " in camera.requests[0]
+
+
+def test_mjpeg_over_https(tmp_path):
+    (context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(*sign_own_certificate(tmp_path))
+    camera = MjpegCamera(PICTURE)
+    camera.socket = context.wrap_socket(camera.socket, server_side=True)
+    with camera, watching(camera.url.replace("http:", "https:")) as feed:
+        assert more_frames(feed)[0].rgb.shape == PICTURE.shape
 
 
 def test_http_basic_gets_the_password_as_typed():

@@ -14,6 +14,12 @@ from tests.support.processes import Program, free_port, wait_for
 VIEWER, PASSWORD = "viewer", "s3cr@t#pw+x"
 
 
+def sign_own_certificate(folder):
+    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=camera -keyout server.key -out server.crt"
+    subprocess.run([need_program("openssl"), *request.split()], cwd=folder, check=True, capture_output=True)
+    return folder / "server.crt", folder / "server.key"
+
+
 class RedisServer(Program):
     def __init__(self, folder, persistent=True, host="127.0.0.1", wrapper=()):
         """With a `wrapper` it is in another network, and our own client comes in by a Unix socket."""
@@ -46,8 +52,7 @@ class RtspServer(Program):
         if tls:
             self.tls_port = free_port()
             config |= {"rtspEncryption": "optional", "rtspsAddress": f"{host}:{self.tls_port}"}
-            request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=camera -keyout server.key -out server.crt"
-            subprocess.run([need_program("openssl"), *request.split()], cwd=folder, check=True, capture_output=True)
+            sign_own_certificate(folder)
         (folder / f"mediamtx-{port}.yml").write_text(yaml.safe_dump(config))
         command = [*wrapper, need_program("mediamtx"), f"mediamtx-{port}.yml"]
         super().__init__(command, folder / f"mediamtx-{port}.log", ready="listener opened")

@@ -26,6 +26,15 @@ def test_a_target_sums_to_its_heads_even_at_the_border(heads):
     )
 
 
+@given(st.integers(0, 10**6))
+def test_a_crop_near_clutter_shows_the_detail_that_is_not_people(seed):
+    rng, rgb = np.random.default_rng(seed), np.zeros((320, 640, 3), np.uint8)
+    rgb[192:256, 64:128, 0] = rgb[64:128, 512:576, 1] = rng.integers(2, size=(64, 64)) * 255
+    crops, heads = Crops(size=128, near_head=0, near_clutter=1), np.array([[530, 80], [560, 110]], np.float32)
+    crop, kept = random_crop(rgb, heads, crops, (1, 1), rng)
+    assert (crop[..., 0].any(), crop[..., 1].any(), len(kept)) == (True, False, 0)
+
+
 def test_a_target_peaks_in_its_heads_cell():
     assert np.unravel_index(density_target(np.array([[52, 20]], np.float32), 64, 8, (4, 8)).argmax(), (8, 8)) == (2, 6)
 

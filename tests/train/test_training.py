@@ -52,6 +52,13 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(recipe_file, trained, tmp
         trained(recipe_file(9, network={"width": 16}))
 
 
+def test_with_fixed_statistics_the_weights_learn_and_the_statistics_stay(recipe_file, trained, tmp_path, shipped):
+    trained(recipe_file(2, start="fast", fixed_statistics=True))
+    learned = read_groups(tmp_path / "run/checkpoint.safetensors")["network"]
+    changed = {name.rpartition(".")[2] for name, was in shipped.state_dict().items() if not was.equal(learned[name])}
+    assert changed == {"weight", "bias"}
+
+
 def test_a_loss_that_is_not_finite_stops_the_run_and_spares_the_checkpoint(recipe_file, trained, tmp_path):
     trained(recipe_file(2))
     saved = (tmp_path / "run/checkpoint.safetensors").read_bytes()

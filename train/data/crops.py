@@ -14,6 +14,7 @@ from train.data.sample import Points, Sample
 from train.recipe import Crops
 
 CACHED_PICTURES = 1500  # 3.5 GB at the standard size; larger sets stream from disk
+CLUTTER_CELL = 32  # pixels
 
 Zooms = tuple[float, float]
 
@@ -29,7 +30,7 @@ def load_fitted(sample: Sample) -> tuple[Rgb, Points]:
 
 def random_crop(rgb: Rgb, heads_xy: Points, crops: Crops, zooms: Zooms, rng: Generator) -> tuple[Rgb, Points]:
     size = np.array(rgb.shape[1::-1])
-    centre, linear = _window(size, crops, rng) if crops.sliding else _warp(size, heads_xy, crops, zooms, rng)
+    centre, linear = _window(size, crops, rng) if crops.sliding else _warp(rgb, heads_xy, crops, zooms, rng)
     shift = crops.size / 2 - linear @ centre
     heads = (heads_xy @ linear.T + shift).astype(np.float32)
     to_pixel_centres = shift + linear @ [0.5, 0.5] - 0.5
@@ -43,13 +44,14 @@ def _window(size: NDArray[Any], crops: Crops, rng: Generator) -> tuple[NDArray[A
     return centre, np.diag([rng.choice([-1.0, 1.0]), 1])
 
 
-def _warp(
-    size: NDArray[Any], heads_xy: Points, crops: Crops, zooms: Zooms, rng: Generator
-) -> tuple[NDArray[Any], NDArray[Any]]:
+def _warp(rgb: Rgb, heads_xy: Points, crops: Crops, zooms: Zooms, rng: Generator) -> tuple[NDArray[Any], NDArray[Any]]:
+    size = np.array(rgb.shape[1::-1])
     zoom = np.exp(rng.uniform(*np.log(zooms)))
     reach = np.minimum(crops.size / zoom, size) / 2
     if len(heads_xy) and rng.random() < crops.near_head:
         centre = heads_xy[rng.integers(len(heads_xy))] + rng.uniform(-reach, reach)
+    elif crops.near_clutter and rng.random() < crops.near_clutter:
+        centre = _clutter(rgb, heads_xy, rng) + rng.uniform(-reach, reach) / 2
     else:
         centre = rng.uniform(0, size)
     centre = np.clip(centre, reach, size - reach)
@@ -58,3 +60,15 @@ def _warp(
     stretch = np.exp(rng.uniform(-0.12, 0.12))
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     return centre, zoom * turn * [rng.choice([-1, 1]) * stretch, 1 / stretch]
+
+
+def _clutter(rgb: Rgb, heads_xy: Points, rng: Generator) -> NDArray[Any]:
+    """A point away from every head, the likelier the more fine detail surrounds it: that is what passes for a crowd."""
+    grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+    cells = (-(-grey.shape[1] // CLUTTER_CELL), -(-grey.shape[0] // CLUTTER_CELL))
+    detail = cv2.resize(cv2.absdiff(grey, cv2.blur(grey, (9, 9))), cells, interpolation=cv2.INTER_AREA).astype(float)
+    taken = np.zeros(detail.shape, np.uint8)
+    taken[tuple((heads_xy // CLUTTER_CELL).astype(int).T[::-1])] = 1
+    odds = np.where(cv2.dilate(taken, np.ones((3, 3), np.uint8)), 0, detail**3).ravel() + 1e-6
+    row, column = divmod(rng.choice(len(odds), p=odds / odds.sum()), cells[0])
+    return (np.array([column, row]) + 0.5) * CLUTTER_CELL
