@@ -1,12 +1,21 @@
 import json
 
+import pytest
+
 from tests.support.needs import need_data
 from tests.support.product import crowdgauge
 
 
-def test_the_shipped_model_keeps_its_accuracy_as_served():
-    done = crowdgauge("evaluate", need_data("ShanghaiTech/part_B_final"), "--split", "val", "--json")
-    scores = json.loads(done.stdout)
-    assert scores["images"] == 40
-    assert scores["mae"] <= 12
-    assert scores["bias"] > -0.05 * scores["mean_people"]
+@pytest.mark.parametrize(
+    ("data", "split", "pictures", "most_error", "most_short"),
+    [
+        ("ShanghaiTech/part_B_final", "val", 40, 11, 0.06),  # on so few pictures, the bias is uncertain by 2%
+        ("Mall", "train", 100, 4, 0.1),
+        ("Beijing-BRT", "train", 180, 3.3, 0.1),
+    ],
+)
+def test_the_shipped_model_keeps_its_accuracy_as_served(data, split, pictures, most_error, most_short):
+    scores = json.loads(crowdgauge("evaluate", need_data(data), "--split", split, "--json").stdout)
+    assert scores["images"] == pictures
+    assert scores["mae"] <= most_error
+    assert scores["bias"] > -most_short * scores["mean_people"]

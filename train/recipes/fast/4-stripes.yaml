@@ -1,6 +1,6 @@
-# Fine stripes, which the last stage took for a crowd, and the end of the fall.
+# Fine stripes, which the last stage took for a crowd.
 name: fast
-out: ../../../runs/fast
+out: ../../../runs/fast-4
 network:
   backbone: mobilenetv4_conv_small.e2400_r224_in1k
   levels: [blocks.1, blocks.2, blocks.3.1]
@@ -45,3 +45,4 @@ validate_every: 1200
 threads: 1
 seed: 3
 schedule: {steps: 1100, rate: 0.00025, decay: 0.9, warm_up: 20}
+export: false
