@@ -69,7 +69,6 @@ def retrain(
 ) -> None:
     """Adapt to the site's labels if any are new, and promote the result if it is better and no less safe."""
     os.nice(19)  # before any thread starts
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # spinning threads would slow the cameras' cores
     from dataclasses import asdict
 
     from crowdgauge.retraining.job import retrain as run
