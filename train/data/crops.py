@@ -71,4 +71,4 @@ def _clutter(rgb: Rgb, heads_xy: Points, rng: Generator) -> NDArray[Any]:
     taken[tuple((heads_xy // CLUTTER_CELL).astype(int).T[::-1])] = 1
     odds = np.where(cv2.dilate(taken, np.ones((3, 3), np.uint8)), 0, detail**3).ravel() + 1e-6
     row, column = divmod(rng.choice(len(odds), p=odds / odds.sum()), cells[0])
-    return (np.array([column, row]) + 0.5) * CLUTTER_CELL
+    return np.asarray((np.array([column, row]) + 0.5) * CLUTTER_CELL)
