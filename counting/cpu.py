@@ -51,7 +51,8 @@ class CpuRuntime:
     def density(self, frames: Sequence[Rgb]) -> list[Density]:
         request = self._idle.get()
         try:
-            return [request.infer(frame[None], share_inputs=True)[0][0] for frame in frames]
+            # OpenVINO's softplus can dip a hair under zero.
+            return [request.infer(frame[None], share_inputs=True)[0][0].clip(min=0) for frame in frames]
         finally:
             self._idle.put(request)
 

@@ -33,6 +33,12 @@ def test_the_accurate_model_counts_a_crowd_and_nobody(crowd, empty_hall):
     assert (full.people, round(empty.people)) == (pytest.approx(len(crowd.heads_xy), rel=0.12), 0)
 
 
+@pytest.mark.parametrize("precision", ["int8", "float"])
+def test_no_cell_holds_fewer_than_no_people(crowd, empty_hall, precision):
+    counter = Counter("fast", "cpu", precision=precision)
+    assert min(counter.count(rgb).density.min() for rgb in (crowd.rgb, empty_hall.rgb)) >= 0
+
+
 def test_empty_pictures_read_under_one(counter, empty_hall):
     pictures = [empty_hall.rgb, *(np.full((576, 1024, 3), level, np.uint8) for level in (0, 128, 255))]
     assert [round(count.people, 1) for count in counter.count_all(pictures) if count.people >= 1] == []
