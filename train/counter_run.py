@@ -24,6 +24,7 @@ from train.devices import average_gradients, mixed_precision, rank
 from train.export import export
 from train.loop import Batch, Progress, fit
 from train.networks.counter import CountingNetwork
+from train.networks.folding import fix_statistics
 from train.optimizers import build_optimizers, rate_at, take_step
 from train.recipe import FRESH_STARTS, Network, Recipe
 from train.validation import validate
@@ -66,9 +67,10 @@ def initial_state(recipe: Recipe, device: torch.device) -> TrainingState:
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     if recipe.frozen_through:
         network.backbone.freeze_through(recipe.frozen_through)
+    average = copy.deepcopy(network).eval()
     if recipe.fixed_statistics:
-        network.fix_statistics()
-    return TrainingState(network, copy.deepcopy(network).eval(), build_optimizers(network, recipe.schedule))
+        fix_statistics(network)
+    return TrainingState(network, average, build_optimizers(network, recipe.schedule))
 
 
 def load_network(bundle: Bundle) -> CountingNetwork:

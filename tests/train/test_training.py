@@ -1,3 +1,4 @@
+import copy
 import json
 import subprocess
 
@@ -25,6 +26,7 @@ from train.counter_run import load_network  # noqa: E402
 from train.export import prove_parity  # noqa: E402
 from train.graphs import trace  # noqa: E402
 from train.networks.counter import CountingNetwork  # noqa: E402
+from train.networks.folding import fix_statistics  # noqa: E402
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +59,19 @@ def test_with_fixed_statistics_the_weights_learn_and_the_statistics_stay(recipe_
     learned = read_groups(tmp_path / "run/checkpoint.safetensors")["network"]
     changed = {name.rpartition(".")[2] for name, was in shipped.state_dict().items() if not was.equal(learned[name])}
     assert changed == {"weight", "bias"}
+
+
+@pytest.mark.parametrize("model", ["fast", "accurate"])
+def test_fixed_statistics_give_the_served_densities_and_their_gradients(model, crowd):
+    served = load_network(open_bundle(model)).eval().double()
+    learning = copy.deepcopy(served).train()
+    fix_statistics(learning)
+    rgb = torch.from_numpy(crowd.rgb[None, :64, :96].copy())
+    fused = [network.fuse(rgb) for network in (served, learning)]
+    torch.testing.assert_close(*fused)
+    for each in fused:
+        each.square().sum().backward()
+    torch.testing.assert_close(*([each.grad for each in network.parameters()] for network in (served, learning)))
 
 
 def test_a_loss_that_is_not_finite_stops_the_run_and_spares_the_checkpoint(recipe_file, trained, tmp_path):

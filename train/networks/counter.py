@@ -59,12 +59,6 @@ class CountingNetwork(nn.Module):
         self.register_buffer("scale", 1 / deviation)
         self.register_buffer("shift", -mean / deviation)
 
-    def fix_statistics(self) -> None:
-        """Go on learning, but normalise by the stored statistics and not by each batch's."""
-        for layer in self.modules():
-            if isinstance(layer, nn.BatchNorm2d):
-                layer.eval()
-
     def forward(self, rgb: Tensor) -> Tensor:
         return self.decode(self.fuse(rgb))
 
