@@ -82,10 +82,8 @@ class Crops(Strict):
     grey: Fraction = 0  # as from an infrared camera, besides those that damage leaves grey
     shade: Fraction = 0  # partly in deep shadow
     hair: Fraction = 0  # with some of the dark heads in other colours
-    coats: Fraction = 0  # with much of what stands out from the floor in one colour, mostly dark
     scenery: Fraction = 0  # partly hidden by a picture that has no people
     stripes: Fraction = 0  # partly hidden by fine stripes
-    foliage: Fraction = 0  # partly hidden by drawn twigs and leaves
     tilt_degrees: NonNegativeFloat = 8
     sigma: tuple[PositiveFloat, PositiveFloat] = (4, 8)  # the limits of an adaptive Gaussian; equal for a fixed one
 

@@ -11,7 +11,7 @@ from crowdgauge.simulator.dataset import simulate
 from tests.support.needs import need_data
 from train.data.crops import random_crop
 from train.data.datasets import read_dataset
-from train.data.disguise import coats, foliage, hide_behind, recolour_hair
+from train.data.disguise import hide_behind, recolour_hair
 from train.data.targets import density_target
 from train.recipe import Crops
 from train.scores import score, score_by_size
@@ -121,20 +121,3 @@ def test_dark_heads_are_given_other_colours_and_light_ground_is_not():
     changed = (recolour_hair(rgb, heads.astype(np.float32), np.random.default_rng(0)) != rgb).any(axis=2)
     assert 0 < changed[heads[:, 1], heads[:, 0]].sum() < len(heads)
     assert not changed[rgb[..., 0] == 180].any()
-
-
-@given(st.integers(0, 10**6))
-def test_coats_change_light_clothes_and_leave_the_floor(seed):
-    rgb = np.full((128, 128, 3), 120, np.uint8)
-    for left in range(8, 128, 24):
-        rgb[16:112, left : left + 8] = 255
-    changed = (coats(rgb, np.random.default_rng(seed)) != rgb).any(axis=2)
-    assert changed[rgb[..., 0] == 255].mean() > 0.3
-    assert not changed[:12].any()
-
-
-@given(st.integers(0, 10**6), st.sampled_from([64, 256]))
-def test_foliage_fills_a_crop_with_detail(seed, side):
-    rgb = foliage(side, np.random.default_rng(seed))
-    assert (rgb.shape, rgb.dtype) == ((side, side, 3), np.uint8)
-    assert np.diff(rgb, axis=0).any(axis=2).mean() > 0.02

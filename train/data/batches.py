@@ -13,13 +13,11 @@ from counting.sizing import Rgb
 from train.data.crops import load_fitted, random_crop
 from train.data.damage import damage, infrared, shade
 from train.data.datasets import read_dataset
-from train.data.disguise import coats, foliage, hide_behind, recolour_hair, stripes
+from train.data.disguise import hide_behind, recolour_hair, stripes
 from train.data.sample import Points, Sample
 from train.data.targets import density_target
 from train.data.unlabelled import Still, find_stills, load_still, nested_crops
 from train.recipe import Labelled, Recipe, SceneFilter, Source
-
-MOST_IN_COATS = 40  # heads in a crop; a denser one has no floor to tell them from
 
 
 class Batches:
@@ -64,11 +62,8 @@ class Batches:
                 rgb = recolour_hair(rgb, heads, rng)
             if crops.scenery and self._scenery and len(heads) and rng.random() < crops.scenery:
                 rgb, heads = hide_behind(rgb, heads, self._crop(source, self._scenery, rng)[0], rng)
-            for share, pattern in ((crops.stripes, stripes), (crops.foliage, foliage)):
-                if share and rng.random() < share:
-                    rgb, heads = hide_behind(rgb, heads, pattern(crops.size, rng), rng)
-            if crops.coats and len(heads) <= MOST_IN_COATS and rng.random() < crops.coats:
-                rgb = coats(rgb, rng)
+            if crops.stripes and rng.random() < crops.stripes:
+                rgb, heads = hide_behind(rgb, heads, stripes(crops.size, rng), rng)
             for share, change in ((crops.shade, shade), (crops.damage, damage), (crops.grey, infrared)):
                 if share and rng.random() < share:
                     rgb = change(rgb, rng)

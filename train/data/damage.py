@@ -39,10 +39,10 @@ def shade(rgb: Rgb, rng: Generator) -> Rgb:
     return np.asarray(cv2.blendLinear(rgb, cv2.LUT(rgb, levels.astype(np.uint8)), lit, 1 - lit))
 
 
-def smooth_field(rgb: Rgb, rng: Generator, across: int = 3) -> NDArray[np.float32]:
+def smooth_field(rgb: Rgb, rng: Generator) -> NDArray[np.float32]:
     """A few random hills over the picture."""
-    heights = rng.standard_normal((across, across), np.float32)
-    return np.asarray(cv2.resize(heights, rgb.shape[1::-1], interpolation=cv2.INTER_CUBIC))
+    hills = cv2.resize(rng.standard_normal((3, 3), np.float32), rgb.shape[1::-1], interpolation=cv2.INTER_CUBIC)
+    return np.asarray(hills)
 
 
 def _relight(rgb: Rgb, rng: Generator) -> Rgb:

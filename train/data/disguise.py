@@ -1,4 +1,4 @@
-"""Changes against two short cuts: that a head is a dark blob on a light shirt, and that any fine detail is a crowd."""
+"""Changes against two short cuts: that a head is a dark blob, and that near a crowd anything is a head."""
 
 import cv2
 import numpy as np
@@ -29,21 +29,6 @@ def recolour_hair(rgb: Rgb, heads_xy: Points, rng: Generator) -> Rgb:
     return np.asarray(cv2.add(rgb, (colour * share[..., None]).astype(np.uint8)))
 
 
-def coats(rgb: Rgb, rng: Generator) -> Rgb:
-    """Winter clothes and hoods: in patches, whatever differs from the floor takes one colour and loses its contrast.
-
-    The labels play no part, so the change does not give away where the heads are.
-    """
-    floor = np.median(rgb[::8, ::8], axis=(0, 1))
-    unlike = cv2.transform(cv2.absdiff(rgb, (*floor, 0)), np.full((1, 3), 1 / 3)).astype(np.float32)
-    unlike = cv2.morphologyEx(unlike, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))  # or edges keep a halo
-    patches = np.clip(2 * smooth_field(rgb, rng, 6) + 1.5, 0, 1)
-    share = cv2.blur(np.clip(unlike / rng.uniform(20, 45) - 0.4, 0, 1) * patches, (3, 3))
-    colour = rng.uniform(5, 45 if rng.random() < 0.8 else 170) * rng.uniform(0.75, 1.25, 3)
-    coat = cv2.transform(rgb, np.column_stack([rng.uniform(0.1, 0.35) * np.eye(3), colour]))
-    return np.asarray(cv2.blendLinear(coat, rgb, share, 1 - share))
-
-
 def hide_behind(rgb: Rgb, heads_xy: Points, scenery: Rgb, rng: Generator) -> tuple[Rgb, Points]:
     """Part of the crop gives way to a picture of nobody, along a wavy edge."""
     field = smooth_field(rgb, rng)
@@ -64,19 +49,3 @@ def stripes(side: int, rng: Generator) -> Rgb:
         pattern *= np.clip(0.5 + wave * rng.choice([0.5, 1.5]), 0, 1)
     dark, light = rng.uniform(10, 130), rng.uniform(110, 240)
     return np.asarray(np.clip((dark + (light - dark) * pattern)[..., None] * rng.normal(1, 0.06, 3), 0, 255), np.uint8)
-
-
-def foliage(side: int, rng: Generator) -> Rgb:
-    """Sprays of needles or leaves against the light, lighter toward the front."""
-    half = side // 2  # drawing is slow, so one quarter is mirrored
-    canvas = np.full((half, half, 3), np.clip(rng.uniform(60, 250) * rng.normal(1, 0.05, 3), 0, 255), np.uint8)
-    tint, leaf = rng.uniform((0.6, 0.8, 0.4), (1.1, 1.1, 0.8)), np.exp(rng.uniform(np.log(3), np.log(16)))
-    width, sprays = int(rng.choice([1, 1, 2, 3])), int(rng.uniform(0.005, 0.014) * half**2 / np.sqrt(leaf)) + 1
-    for depth in np.linspace(0.3, 1, sprays):
-        heading, reach = rng.uniform(0, 2 * np.pi), rng.uniform(15, 70)
-        roots = complex(*rng.uniform(0, half, 2)) + reach * np.exp(1j * heading) * (rng.random(24) - 0.5)
-        roots += rng.normal(0, 12 / leaf, 48).view(complex)
-        tips = roots + leaf * np.exp(1j * (heading + rng.choice([-0.7, 0.7], 24) + rng.normal(0, 2 / leaf, 24)))
-        lines = np.column_stack([roots, tips]).view(float).reshape(-1, 2, 2).astype(np.int32)
-        cv2.polylines(canvas, list(lines), False, (tint * depth * rng.uniform(20, 170)).tolist(), width, cv2.LINE_AA)
-    return np.asarray(cv2.copyMakeBorder(canvas, 0, half, 0, half, cv2.BORDER_REFLECT))
