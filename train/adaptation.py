@@ -25,6 +25,7 @@ from train.data.unlabelled import Still
 from train.devices import set_up_device
 from train.export import export
 from train.loop import Batch, Progress, fit
+from train.networks.depthwise import speed_up_depthwise
 from train.networks.folding import fix_statistics
 from train.optimizers import build_optimizers, rate_at
 from train.recipe import Recipe
@@ -77,6 +78,7 @@ def adapt(base: Bundle, lessons: Lessons, out: Path, card: dict[str, Any], deadl
         site = Batches(recipe, [learned], lessons.unlabelled)
         batches = RehearsingBatches(site, lessons.rehearsal)
         network.backbone.freeze_before_stride(8)
+        speed_up_depthwise(network)
         fix_statistics(network)  # one site's statistics would shift what every other scene reads
         state = TrainingState(network, average, build_optimizers(network, recipe.schedule))
         at_site = Balance(steering, SITE_GAINS)

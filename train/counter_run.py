@@ -24,6 +24,7 @@ from train.devices import average_gradients, mixed_precision, rank
 from train.export import export
 from train.loop import Batch, Progress, fit
 from train.networks.counter import CountingNetwork
+from train.networks.depthwise import speed_up_depthwise
 from train.networks.folding import fix_statistics
 from train.optimizers import build_optimizers, rate_at, take_step
 from train.recipe import FRESH_STARTS, Network, Recipe
@@ -68,6 +69,7 @@ def initial_state(recipe: Recipe, device: torch.device) -> TrainingState:
     if recipe.frozen_through:
         network.backbone.freeze_through(recipe.frozen_through)
     average = copy.deepcopy(network).eval()
+    speed_up_depthwise(network)
     if recipe.fixed_statistics:
         fix_statistics(network)
     return TrainingState(network, average, build_optimizers(network, recipe.schedule))

@@ -26,6 +26,7 @@ from train.counter_run import load_network  # noqa: E402
 from train.export import prove_parity  # noqa: E402
 from train.graphs import trace  # noqa: E402
 from train.networks.counter import CountingNetwork  # noqa: E402
+from train.networks.depthwise import speed_up_depthwise  # noqa: E402
 from train.networks.folding import fix_statistics  # noqa: E402
 
 
@@ -72,6 +73,23 @@ def test_fixed_statistics_give_the_served_densities_and_their_gradients(model, c
     for each in fused:
         each.square().sum().backward()
     torch.testing.assert_close(*([each.grad for each in network.parameters()] for network in (served, learning)))
+
+
+@pytest.mark.parametrize(("kernel", "stride"), [(3, 2), (5, 1), (5, 2), ((3, 5), (2, 1))])
+@pytest.mark.parametrize("bias", [False, True])
+@pytest.mark.parametrize("bf16", [False, True])
+def test_depthwise_gradients_are_pytorchs_own(kernel, stride, bias, bf16):
+    torch.manual_seed(0)
+    stock = torch.nn.Conv2d(6, 6, kernel, stride, (1, 2), groups=6, bias=bias)
+    speed_up_depthwise(ours := copy.deepcopy(stock))
+    features, found = torch.randn(2, 6, 9, 12, requires_grad=True), []
+    for layer in (stock, ours):
+        with torch.autocast("cpu", enabled=bf16 and layer is ours):
+            output = layer(features)
+        found.append(torch.autograd.grad(output.float().square().sum(), [features, *layer.parameters()]))
+    assert "Depthwise" in output.grad_fn.name()
+    for expected, got in zip(*found, strict=True):
+        assert (got - expected).norm() < (0.02 if bf16 else 1e-5) * expected.norm()
 
 
 def test_a_loss_that_is_not_finite_stops_the_run_and_spares_the_checkpoint(recipe_file, trained, tmp_path):
