@@ -10,6 +10,7 @@ from itertools import chain, count, islice
 from pathlib import Path
 
 import torch
+from numpy.random import default_rng
 from safetensors.torch import load
 
 from counting.bundle import WEIGHTS, Bundle, open_bundle
@@ -26,6 +27,7 @@ from train.loop import Batch, Progress, fit
 from train.networks.counter import CountingNetwork
 from train.networks.depthwise import speed_up_depthwise
 from train.networks.folding import fix_statistics
+from train.networks.styles import mix_styles
 from train.optimizers import build_optimizers, rate_at, take_step
 from train.recipe import FRESH_STARTS, Network, Recipe
 from train.validation import validate
@@ -72,7 +74,12 @@ def initial_state(recipe: Recipe, device: torch.device) -> TrainingState:
     speed_up_depthwise(network)
     if recipe.fixed_statistics:
         fix_statistics(network)
-    return TrainingState(network, average, build_optimizers(network, recipe.schedule))
+    state = TrainingState(network, average, build_optimizers(network, recipe.schedule))
+    if recipe.mix_styles:  # seeded by the step, so that a resumed run mixes as an unbroken one would
+        network.backbone.after_frozen(
+            lambda features: mix_styles(features, recipe.mix_styles, default_rng([state.step, recipe.seed, rank(), 1]))
+        )
+    return state
 
 
 def load_network(bundle: Bundle) -> CountingNetwork:

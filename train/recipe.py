@@ -80,6 +80,8 @@ class Crops(Strict):
     near_clutter: Fraction = 0  # of the other crops: on fine detail with nobody in it, such as foliage
     damage: Fraction = 0.4
     grey: Fraction = 0  # as from an infrared camera, besides those that damage leaves grey
+    recolour: Fraction = 0  # in false colours and tones, and perhaps oversharpened
+    skew: Fraction = 0  # sheared and foreshortened, as from a steeper camera
     shade: Fraction = 0  # partly in deep shadow
     hair: Fraction = 0  # with some of the dark heads in other colours
     scenery: Fraction = 0  # partly hidden by a picture that has no people
@@ -142,6 +144,7 @@ class Recipe(Run):
     start: Annotated[str, AfterValidator(_start)] = "imagenet"  # or random, a model, or another run's `out`
     frozen_through: str | None = None  # the backbone does not learn up to this module
     fixed_statistics: bool = False  # batch normalisation works as it does when served
+    mix_styles: Fraction = 0  # of the crops, whose features take on another's statistics where the frozen layers end
     data: tuple[Source, ...] = ()
     ranking: Ranking | None = None
     validation: Annotated[dict[str, Validation], Field(min_length=1)]
@@ -154,9 +157,11 @@ class Recipe(Run):
     export: bool = True
 
     @model_validator(mode="after")
-    def _has_something_to_learn_from(self) -> Self:
+    def _is_consistent(self) -> Self:
         if bool(self.data) == (self.ranking is not None and self.ranking.schedule == "only"):
             raise ValueError('give "data", except when the ranking schedule is "only"')
+        if self.mix_styles and not self.frozen_through:
+            raise ValueError('"mix_styles" needs "frozen_through"')
         return self
 
 

@@ -10,6 +10,7 @@ from counting.errors import InputError
 from crowdgauge.simulator.dataset import simulate
 from tests.support.needs import need_data
 from train.data.crops import random_crop
+from train.data.damage import recolour
 from train.data.datasets import read_dataset
 from train.data.disguise import hide_behind, recolour_hair
 from train.data.targets import density_target
@@ -39,11 +40,11 @@ def test_a_target_peaks_in_its_heads_cell():
     assert np.unravel_index(density_target(np.array([[52, 20]], np.float32), 64, 8, (4, 8)).argmax(), (8, 8)) == (2, 6)
 
 
-@given(st.integers(0, 10**6))
-def test_heads_follow_the_picture_through_zoom_tilt_and_flip(seed):
+@given(st.integers(0, 10**6), st.sampled_from([Crops(), Crops(skew=1)]))
+def test_heads_follow_the_picture_through_zoom_tilt_skew_and_flip(seed, crops):
     rgb = np.zeros((300, 400, 3), np.uint8)
     rgb[116:124, 256:264] = 255
-    crop, heads = random_crop(rgb, np.array([[260, 120]], np.float32), Crops(), (0.7, 1.5), np.random.default_rng(seed))
+    crop, heads = random_crop(rgb, np.array([[260, 120]], np.float32), crops, (0.7, 1.5), np.random.default_rng(seed))
     for x, y in heads[((heads > 12) & (heads < 244)).all(axis=1)]:
         rows, columns = np.indices(crop.shape[:2]) + 0.5
         assert [np.average(axis, weights=crop[..., 0]) for axis in (columns, rows)] == pytest.approx([x, y], abs=0.2)
@@ -112,6 +113,15 @@ def test_scenery_takes_away_exactly_the_heads_that_it_hides(seed):
     shown = rgb[heads[:, 1].astype(int), heads[:, 0].astype(int), 0]
     assert (shown == 200).sum() <= len(left) <= (shown > 0).sum() < 200
     assert (rgb[left[:, 1].astype(int), left[:, 0].astype(int)] > 0).all()
+
+
+@given(st.integers(0, 10**6))
+def test_false_colours_leave_grey_grey_and_a_head_where_it_was(seed):
+    rgb = np.full((64, 64, 3), 220, np.uint8)
+    rgb[20:30, 40:50] = 20
+    changed = recolour(rgb, np.random.default_rng(seed))
+    assert np.ptp(changed, axis=2).max() <= 3
+    assert ((changed[..., 0] < changed[0, 0, 0]) == (rgb[..., 0] == 20)).all()
 
 
 def test_dark_heads_are_given_other_colours_and_light_ground_is_not():

@@ -22,7 +22,7 @@ import torch  # noqa: E402
 from torch.utils.flop_counter import FlopCounterMode  # noqa: E402
 
 from train.checkpoint import read_groups  # noqa: E402
-from train.counter_run import load_network  # noqa: E402
+from train.counter_run import initial_state, load_network  # noqa: E402
 from train.export import prove_parity  # noqa: E402
 from train.graphs import trace  # noqa: E402
 from train.networks.counter import CountingNetwork  # noqa: E402
@@ -42,6 +42,18 @@ def test_the_loop_learns(recipe_file, trained):
         trained(recipe_file(80, str(rate), crops=crops, schedule={"rate": rate})) for rate in (1e-9, 0.004)
     )
     assert np.mean(learning[-30:]) < 0.8 * np.mean(idle[-30:])
+
+
+def test_mixed_styles_resume_exactly_change_what_is_learned_and_stay_out_of_the_model(recipe_file, trained):
+    mixed = {"frozen_through": "blocks.0", "mix_styles": 1, "start": "fast", "validate_every": 2}
+    unbroken = trained(recipe_file(4, "unbroken", **mixed))
+    assert trained(recipe_file(2, **mixed)) + trained(recipe_file(4, **mixed)) == pytest.approx(unbroken)
+    assert trained(recipe_file(1, "plain", **mixed | {"mix_styles": 0}))[0] != pytest.approx(unbroken[0])
+    average = initial_state(load_stages(recipe_file(4, **mixed))[0], torch.device("cpu")).average
+    rgb = torch.stack([torch.randint(top, (64, 64, 3), dtype=torch.uint8) for top in (20, 90, 160, 255)])
+    torch.testing.assert_close(average(rgb), torch.cat([average(each[None]) for each in rgb]))
+    with pytest.raises(InputError, match='needs "frozen_through"'):
+        load_stages(recipe_file(1, mix_styles=0.5))
 
 
 @pytest.mark.parametrize("optimizer", ["muon", "adamw"])

@@ -11,7 +11,7 @@ from counting.errors import InputError
 from counting.pictures import upright_size
 from counting.sizing import Rgb
 from train.data.crops import load_fitted, random_crop
-from train.data.damage import damage, infrared, shade
+from train.data.damage import damage, infrared, recolour, shade
 from train.data.datasets import read_dataset
 from train.data.disguise import hide_behind, recolour_hair, stripes
 from train.data.sample import Points, Sample
@@ -64,7 +64,8 @@ class Batches:
                 rgb, heads = hide_behind(rgb, heads, self._crop(source, self._scenery, rng)[0], rng)
             if crops.stripes and rng.random() < crops.stripes:
                 rgb, heads = hide_behind(rgb, heads, stripes(crops.size, rng), rng)
-            for share, change in ((crops.shade, shade), (crops.damage, damage), (crops.grey, infrared)):
+            changes = {shade: crops.shade, recolour: crops.recolour, damage: crops.damage, infrared: crops.grey}
+            for change, share in changes.items():
                 if share and rng.random() < share:
                     rgb = change(rgb, rng)
             target = density_target(heads, crops.size, recipe.network.stride, crops.sigma)

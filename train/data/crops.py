@@ -59,7 +59,11 @@ def _warp(rgb: Rgb, heads_xy: Points, crops: Crops, zooms: Zooms, rng: Generator
     angle = np.radians(rng.normal(0, crops.tilt_degrees)) * rng.integers(2)
     stretch = np.exp(rng.uniform(-0.12, 0.12))
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    return centre, zoom * turn * [rng.choice([-1, 1]) * stretch, 1 / stretch]
+    linear = zoom * turn * [rng.choice([-1, 1]) * stretch, 1 / stretch]
+    if crops.skew and rng.random() < crops.skew:
+        squash = np.exp(rng.uniform(-0.25, 0.12))
+        linear = np.array([[1 / squash, rng.normal(0, 0.2)], [0, squash]]) @ linear
+    return centre, linear
 
 
 def _clutter(rgb: Rgb, heads_xy: Points, rng: Generator) -> NDArray[Any]:

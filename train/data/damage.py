@@ -31,6 +31,21 @@ def infrared(rgb: Rgb, rng: Generator) -> Rgb:
     return np.asarray(cv2.transform(rgb, np.tile(rng.dirichlet((3, 4, 1.5)), (3, 1))))
 
 
+def recolour(rgb: Rgb, rng: Generator) -> Rgb:
+    """Other colours and tones, so that shapes must tell people from things. Greys stay grey."""
+    mix = np.eye(3)[rng.permutation(3)] + rng.normal(0, 0.25, (3, 3))
+    mix += (1 - mix.sum(axis=1, keepdims=True)) / 3
+    knots = np.linspace(0, 255, 6)
+    tones = np.interp(np.arange(256), knots, np.clip(knots + rng.normal(0, 25, 6), 0, 255))
+    changed = cv2.LUT(cv2.transform(rgb, mix), tones.astype(np.uint8))
+    if rng.random() < 0.4:
+        sharper = rng.uniform(0.5, 2)
+        changed = cv2.addWeighted(
+            changed, 1 + sharper, cv2.GaussianBlur(changed, (0, 0), rng.uniform(1, 4)), -sharper, 0
+        )
+    return np.asarray(changed)
+
+
 def shade(rgb: Rgb, rng: Generator) -> Rgb:
     """Part of the picture in shadow, under a tone curve that crushes the blacks."""
     field = smooth_field(rgb, rng)

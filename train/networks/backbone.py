@@ -1,7 +1,7 @@
 """Three levels of features from a timm convolutional network."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import timm
 import torch
@@ -55,6 +55,10 @@ class Backbone(nn.Module):
             for unit in copy.deepcopy(self.units).eval():
                 finer += (pixels := unit(pixels)).shape[2] > 64 // stride
         self._freeze(finer)
+
+    def after_frozen(self, change: Callable[[Tensor], Tensor]) -> None:
+        """Change what the frozen layers hand on."""
+        self.units[self._frozen - 1].register_forward_hook(lambda _, __, features: change(features))
 
     def _freeze(self, units: int) -> None:
         self._frozen = units

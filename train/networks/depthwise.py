@@ -1,7 +1,6 @@
 """The gradients of strided and 5x5 depthwise convolutions. In BF16 on a CPU, PyTorch's own take half of a step."""
 
 from functools import partial
-from itertools import product
 from typing import Any
 
 import torch
@@ -28,17 +27,17 @@ class _Depthwise(torch.autograd.Function):
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        """One tap of the kernel at a time, over all channels at once."""
+        """Both gradients as forward convolutions, for which there is fast code."""
         layer, (features, kernel) = context.layer, context.saved_tensors
-        (top, left), (height, width) = layer.padding, features.shape[2:]
-        padded = functional.pad(features, (left, left, top, top))
-        of_padded, of_kernel = torch.zeros_like(padded), torch.empty_like(kernel)
-        windows, of_windows = (
-            each.unfold(2, kernel.shape[2], layer.stride[0]).unfold(3, kernel.shape[3], layer.stride[1])
-            for each in (padded, of_padded)
-        )
-        for row, column in product(*map(range, kernel.shape[2:])):
-            of_kernel[:, 0, row, column] = (windows[..., row, column] * gradient).sum((0, 2, 3))
-            of_windows[..., row, column].addcmul_(gradient, kernel[:, :, row, column, None].contiguous())
-        of_bias = gradient.sum((0, 2, 3)) if context.needs_input_grad[3] else None
-        return None, of_padded[..., top : top + height, left : left + width], of_kernel, of_bias
+        (crops, channels, height, width), (rows, columns), (top, left) = features.shape, kernel.shape[2:], layer.padding
+
+        shape = (crops, height + 2 * top - rows + 1, width + 2 * left - columns + 1, channels)
+        unstrided = gradient.new_zeros(shape).permute(0, 3, 1, 2)
+        unstrided[:, :, :: layer.stride[0], :: layer.stride[1]] = gradient
+        margins = (rows - 1 - top, columns - 1 - left)
+        of_features = functional.conv2d(unstrided, kernel.flip(2, 3), padding=margins, groups=channels)
+
+        maps, slid = (each.permute(2, 3, 0, 1).flatten(2).permute(2, 0, 1) for each in (features, gradient))
+        by_crop = functional.conv2d(maps[None], slid[:, None], None, 1, layer.padding, layer.stride, len(maps))
+        of_kernel = by_crop[0, :, :rows, :columns].unflatten(0, (crops, channels, 1)).sum(0)
+        return None, of_features, of_kernel, gradient.sum((0, 2, 3)) if context.needs_input_grad[3] else None
