@@ -1,6 +1,6 @@
 # Every layer learns, on more greyscale and more of the detail that passes for a crowd.
 name: fast
-out: ../../../runs/fast
+out: ../../../runs/fast-5
 network:
   backbone: mobilenetv4_conv_small.e2400_r224_in1k
   levels: [blocks.1, blocks.2, blocks.3.1]
@@ -53,3 +53,4 @@ validate_every: 700
 threads: 1
 seed: 4
 schedule: {steps: 3500, rate: 0.0004, decay: 0.7}
+export: false
