@@ -14,13 +14,13 @@ def speed_up_depthwise(network: nn.Module) -> None:
         if type(layer) is not nn.Conv2d or not 1 < layer.groups == layer.in_channels == layer.out_channels:
             continue
         if layer.weight.is_cpu and layer.dilation == (1, 1) and (layer.stride, layer.kernel_size) != ((1, 1), (3, 3)):
-            layer._conv_forward = partial(_Depthwise.apply, layer)  # type: ignore[assignment]
+            layer._conv_forward = partial(_Depthwise.apply, layer)  # type: ignore[method-assign]
 
 
 class _Depthwise(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, layer: nn.Conv2d, features: Tensor, kernel: Tensor, bias: Tensor | None) -> Tensor:
-        output = nn.Conv2d._conv_forward(layer, features, kernel, bias)
+        output: Tensor = nn.Conv2d._conv_forward(layer, features, kernel, bias)
         context.layer = layer
         context.save_for_backward(features.to(output.dtype), kernel.to(output.dtype))
         return output

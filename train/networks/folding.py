@@ -23,4 +23,5 @@ def _folded(convolution: nn.Conv2d, norm: nn.BatchNorm2d, features: Tensor) -> T
     assert norm.running_var is not None and norm.running_mean is not None
     scale = norm.weight * (norm.running_var + norm.eps).rsqrt()
     kernel = convolution.weight * scale[:, None, None, None]
-    return convolution._conv_forward(features, kernel, norm.bias - scale * norm.running_mean)
+    output: Tensor = convolution._conv_forward(features, kernel, norm.bias - scale * norm.running_mean)
+    return output
