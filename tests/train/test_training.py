@@ -118,6 +118,7 @@ def test_train_survives_kill_9_and_exports_a_bundle_that_counts(recipe_file, tmp
         "export": True,
         "checkpoint_every": 2,
         "frozen_through": "blocks.2",
+        "fixed_statistics": True,  # twelve steps are too few to settle on those of four simulated crops
         "crops": {"size": 192},
     }
     recipe = recipe_file(12, schedule={"rate": 1e-5}, **settings)
@@ -130,7 +131,7 @@ def test_train_survives_kill_9_and_exports_a_bundle_that_counts(recipe_file, tmp
     card = json.loads((tmp_path / "run/bundle/card.json").read_text())
     assert (card["format"], card["training"]["steps"], card["validation"]["scenes"]["images"]) == (1, 12, 1)
     assert Counter(tmp_path / "run/bundle", "cpu").count(crowd.rgb).people == pytest.approx(
-        len(crowd.heads_xy), rel=0.3
+        len(crowd.heads_xy), rel=0.15
     )
 
 
