@@ -1,4 +1,4 @@
-# Crops of people rather than of clutter, which had made unseen cameras read low.
+# Crops of people rather than of clutter, which makes unseen cameras read low.
 name: accurate
 out: ../../../runs/accurate
 network:

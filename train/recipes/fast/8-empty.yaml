@@ -1,4 +1,4 @@
-# More photos of nobody. Twice as long, at a higher rate, made unseen cameras read low.
+# More photos of nobody. Keep it short: too many of them make unseen cameras read low.
 name: fast
 out: ../../../runs/fast
 network:
