@@ -10,11 +10,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from counting.bundle import open_bundle
+from counting.bundle import Bundle, open_bundle
 from counting.cores import usable_cores
 from counting.errors import InputError
 from counting.pictures import read_picture
-from counting.runtime import Density, Precision, RuntimeName, open_runtime
+from counting.runtime import Density, Precision, Runtime, RuntimeName, open_runtime
 from counting.sizing import PIXEL_RANGE, STANDARD_PIXELS, Rgb, fit
 
 Picture = str | os.PathLike[str] | Rgb
@@ -46,10 +46,15 @@ class Counter:
     ) -> None:
         if not PIXEL_RANGE[0] <= input_pixels <= PIXEL_RANGE[1]:
             raise InputError(f"input pixels must lie between {PIXEL_RANGE[0]} and {PIXEL_RANGE[1]}")
-        self.bundle = open_bundle(model if isinstance(model, str) else Path(model))
         self.input_pixels = input_pixels
         self._threads = threads or usable_cores()
-        self.runtime = open_runtime(self.bundle, runtime, precision, self._threads, self._threads if parallel else 1)
+        self.bundle, self.runtime = self._open(model, runtime, precision, self._threads if parallel else 1)
+
+    def _open(
+        self, model: str | os.PathLike[str], runtime: RuntimeName, precision: Precision, lanes: int
+    ) -> tuple[Bundle, Runtime]:
+        bundle = open_bundle(model if isinstance(model, str) else Path(model))
+        return bundle, open_runtime(bundle, runtime, precision, self._threads, lanes)
 
     def count(self, picture: Picture) -> Count:
         """Count a picture file, or a uint8 RGB array of (height, width, 3)."""
@@ -58,8 +63,11 @@ class Counter:
 
     def count_fitted(self, rgb: Rgb) -> Count:
         """Count a picture that already has its input size."""
-        [density] = self.runtime.density([rgb])
+        density = self.density(rgb)
         return Count(float(density.sum(dtype=np.float64)), density)
+
+    def density(self, fitted: Rgb) -> Density:
+        return self.runtime.density([fitted])[0]
 
     def count_all(self, pictures: Iterable[Picture]) -> Iterator[Count]:
         """Counts in the order of `pictures`, which are read as they are needed."""

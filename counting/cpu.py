@@ -2,22 +2,27 @@
 
 import io
 import queue
+import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import openvino
 
 from counting.bundle import FP16_GRAPH, INT8_CPU_GRAPH, Bundle, checksum
 from counting.cache import cache_folder, read_cached, store_cached
 from counting.probe import agree, probe_frame
 from counting.runtime import Density, Precision
-from counting.sizing import Rgb, Size
+from counting.sizing import SIDE_STEP, Rgb, Size
 
 TRIAL_SIZE = Size(512, 384)
 FLOAT_MUST_GAIN = 0.9  # near a tie, timing noise should not decide
+ANY_SIDE = -1
+_FIRST_CALLS = threading.Lock()
 
 
 @cache
@@ -25,25 +30,38 @@ def _core() -> openvino.Core:
     return openvino.Core()
 
 
-class CpuRuntime:
-    """One compiled graph with dynamic shapes, so a new frame size never waits for the compiler."""
+@dataclass(frozen=True, slots=True)
+class Graph:
+    """An ONNX graph, and how to compile it."""
 
+    read: Callable[[], bytes]
+    cache_name: str | None = None  # with one, it is read and compiled only once on a machine
+    side: int = ANY_SIDE  # with dynamic shapes, a new frame size never waits for the compiler
+    arithmetic: str = "f32"  # BF16, OpenVINO's default where it exists, is too coarse for the small counters' output
+
+
+class CpuRuntime:
     name = "cpu"
     batch = 1
 
-    def __init__(self, graph: bytes, precision: str, threads: int = 1, lanes: int = 1, cached: bool = False) -> None:
+    def __init__(self, graph: Graph, precision: str, threads: int = 1, lanes: int = 1) -> None:
         self.precision, self.lanes = precision, lanes
         settings = {
             "INFERENCE_NUM_THREADS": threads,
             "NUM_STREAMS": lanes,
-            "INFERENCE_PRECISION_HINT": "f32",  # BF16, the default where it exists, is too coarse for the output head
+            "INFERENCE_PRECISION_HINT": graph.arithmetic,
             "ENABLE_CPU_PINNING": False,  # decoders and other workers share these cores
             "ENABLE_HYPER_THREADING": True,
         }
-        compiled = (_compile_once if cached else _compile)(graph, settings)
         self._idle: queue.SimpleQueue[openvino.InferRequest] = queue.SimpleQueue()
-        for _ in range(lanes):
-            self._idle.put(compiled.create_infer_request())
+        # OpenVINO's bindings set up static variables in their first calls. If two threads make one together, one
+        # waits for the C++ guard while it holds the GIL, and the other for the GIL while it holds the guard.
+        with _FIRST_CALLS:
+            compiled = (_compile_once if graph.cache_name else _compile)(graph, settings)
+            for _ in range(lanes):
+                self._idle.put(compiled.create_infer_request())
+            side = max(graph.side, SIDE_STEP)
+            self.density([np.zeros((side, side, 3), np.uint8)])
 
     def prepare(self, size: Size) -> None:
         pass
@@ -60,24 +78,28 @@ class CpuRuntime:
 def open_cpu(bundle: Bundle, precision: Precision, threads: int = 1, lanes: int = 1) -> CpuRuntime:
     if precision == "auto":
         precision = _fastest_correct_precision(bundle)
-    if precision == "int8":
-        return CpuRuntime(bundle.read(INT8_CPU_GRAPH), "int8", threads, lanes, cached=True)
-    return CpuRuntime(bundle.read(FP16_GRAPH), "fp32", threads, lanes, cached=True)
+    file, name = (INT8_CPU_GRAPH, "int8") if precision == "int8" else (FP16_GRAPH, "fp32")
+    content = bundle.read(file)
+    return CpuRuntime(Graph(lambda: content, f"graph-{checksum(content)[:16]}"), name, threads, lanes)
+
+
+def has_bf16() -> bool:
+    return "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
 
 
 def cpu_name() -> str:
     return str(_core().get_property("CPU", "FULL_DEVICE_NAME")).strip()
 
 
-def _compile(graph: bytes, settings: dict[str, Any]) -> openvino.CompiledModel:
-    model = _core().read_model(graph)
-    model.reshape([1, -1, -1, 3])
+def _compile(graph: Graph, settings: dict[str, Any]) -> openvino.CompiledModel:
+    model = _core().read_model(graph.read())
+    model.reshape([1, graph.side, graph.side, 3])
     return _core().compile_model(model, "CPU", settings)
 
 
-def _compile_once(graph: bytes, settings: dict[str, Any]) -> openvino.CompiledModel:
+def _compile_once(graph: Graph, settings: dict[str, Any]) -> openvino.CompiledModel:
     """OpenVINO's own CACHE_DIR would count with whatever weights a damaged file holds."""
-    if stored := read_cached(path := _for_this_cpu(f"graph-{checksum(graph)[:16]}")):
+    if stored := read_cached(path := _for_this_cpu(str(graph.cache_name))):
         return _core().import_model(stored, "CPU", settings)
     compiled, exported = _compile(graph, settings), io.BytesIO()
     compiled.export_model(exported)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from counting.calibration import Calibration
+from counting.occlusion import Occlusion
 from counting.polygons import Floats, Polygon, coverage
 from counting.runtime import Density
 
@@ -39,6 +40,9 @@ class ZoneReading:
     per_m2: float | None = None  # these three are None without a calibration
     peak_per_m2: float | None = None
     grade: str | None = None
+    missed_people: float = 0  # how many more there may be, where the picture is spoilt
+    missed_per_m2: float = 0  # the same, for the peak
+    bounded: bool = True  # False if nothing says how many are missed
 
 
 def fruin_grade(per_m2: float, kind: Kind) -> str:
@@ -58,18 +62,30 @@ class ZoneGrid:
         self._zones = dict(zones)
         masked = np.minimum(sum((coverage(mask, *shape) for mask in masks), np.zeros(shape)), 1)
         self.unmasked = (1 - masked).astype(np.float32)
-        shares = []
-        for zone in zones.values():
+        self.shares: dict[str, Density] = {}  # of each cell
+        self.cells: dict[str, float] = {}  # that are surely outside the masks: both may cut through the same cell
+        for name, zone in zones.items():
             outline = (calibration.outline(zone.outline) if calibration else ()) if zone.on_floor else zone.outline
-            shares.append((coverage(outline, *shape) * self.unmasked).ravel())
-        self._shares = np.array(shares, np.float32)
-        self._calibrated = calibration is not None
+            inside = coverage(outline, *shape)
+            self.shares[name] = (inside * self.unmasked).astype(np.float32)
+            self.cells[name] = float(np.maximum(inside - masked, 0).sum())
+        self._shares = np.array([share.ravel() for share in self.shares.values()])
         self._cell_m2, self._cell_xy = _cells_on_head_plane(calibration, *shape)
         self._measurable = (self._cell_m2 > 0).astype(np.float32)
-        self.cells = dict(zip(zones, self._shares.sum(axis=1).tolist(), strict=True))
+        self._calibration = calibration
         self.area_m2 = {
             name: m2 or None for name, m2 in zip(zones, (self._shares @ self._cell_m2).tolist(), strict=True)
         }
+
+    def with_hidden_heads(self, density: Density) -> Density:
+        """The counter's map, with the people added whom others hide. Only a calibration can tell how many."""
+        return density * self._occlusion.factors(density * self.unmasked) if self._occlusion else density
+
+    def too_flat_share(self, zone: str) -> float:
+        """Of the zone's area, what is seen at so low an angle that a dense crowd looks much like a crush."""
+        if not self._occlusion or not (area_m2 := self.area_m2[zone]):
+            return 0
+        return float(self.shares[zone].ravel() @ (self._cell_m2 * self._occlusion.too_flat) / area_m2)
 
     def read(self, density: Density) -> dict[str, ZoneReading]:
         cells = density.ravel()
@@ -81,8 +97,13 @@ class ZoneGrid:
                 peak = max(mean, self._patches[name].peak_per_m2(cells))
                 readings[name] = ZoneReading(people, mean, peak, fruin_grade(mean, zone.kind))
             else:
-                readings[name] = ZoneReading(None if zone.on_floor and not self._calibrated else people)
+                readings[name] = ZoneReading(None if zone.on_floor and not self._calibration else people)
         return readings
+
+    @cached_property
+    def _occlusion(self) -> Occlusion | None:
+        open_m2 = self._cell_m2 * self.unmasked.ravel()
+        return Occlusion(self._calibration, open_m2, self._cell_xy) if self._calibration else None
 
     @cached_property
     def _patches(self) -> "dict[str, Patches]":

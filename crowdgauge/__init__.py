@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from counting.counter import Count, Counter
     from counting.errors import InputError
+    from crowdgauge.counter import Count, Counter
 
 __all__ = ["Count", "Counter", "InputError"]
 
@@ -14,4 +14,4 @@ def __getattr__(name: str) -> object:
     """Import on first use, so that the command line starts quickly."""
     if name not in __all__:
         raise AttributeError(name)
-    return getattr(import_module("counting.counter"), name)
+    return getattr(import_module("counting.errors" if name == "InputError" else "crowdgauge.counter"), name)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from counting.counter import Counter
 from counting.errors import InputError
 from counting.formats import PICTURE_SUFFIXES, UNSUPPORTED_PICTURES, VIDEO_SUFFIXES
 from counting.heatmap import heat_picture
 from counting.pictures import read_picture, to_jpeg
 from counting.sizing import Rgb, fit, input_size
-from ingest.errors import SourceError
+from crowdgauge.counter import Counter
+from ingest.errors import Fault, SourceError
 
 WANTED = PICTURE_SUFFIXES | VIDEO_SUFFIXES | UNSUPPORTED_PICTURES  # those last are reported, not passed over
 
@@ -22,7 +22,8 @@ class Row:
     source: str
     frame: int
     time: float | None  # seconds into a video
-    people: float
+    people: float | None
+    unusable: Fault | None  # why there is no count
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -66,7 +67,8 @@ def count_files(
         counted = counter.count_fitted(rgb)
         if job.heat_map:
             job.heat_map.write_bytes(to_jpeg(heat_picture(rgb, counted.density)))
-        return Row(str(job.path), job.frame, job.time_s, round(counted.people, 2))
+        people = None if counted.unusable else round(counted.people, 2)
+        return Row(str(job.path), job.frame, job.time_s, people, counted.unusable)
 
     return counter.map(count, _jobs(files, counter.input_pixels, fps, heat_folder))
 

@@ -85,7 +85,7 @@ RULES = (
         ZONE,
         f"{by('max', ZONE, 'crowdgauge_zone_measured')} == 0 and on (job, camera) crowdgauge_camera_up == 1",
         (f"{PLACE}: UNKNOWN; the camera is up, but the zone cannot be measured",),
-        f"Check the camera's calibration and masks. {NOT_CLEAR}",
+        f"The console says why: part of the picture is hidden, or the calibration does not fit it. {NOT_CLEAR}",
         wait="10s",
     ),
     Rule(

@@ -7,9 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ingest.health import OVERLAY_ROWS, Grey
-
-Floats = NDArray[np.float32]
+from ingest.edges import Floats, Grey
+from ingest.health import OVERLAY_ROWS
 
 OUTLINE = (96, 54)
 WINDOW = np.sqrt(cv2.createHanningWindow(OUTLINE, cv2.CV_32F))
@@ -33,8 +32,9 @@ class View(NamedTuple):
 class Aim:
     """A cheap test says whether the scene is in its place. Only when it is not do we search for it elsewhere.
 
-    The camera has moved if the scene is found elsewhere, and stays there. A crowd or a train only hides the
-    scene, which proves nothing; a nearly empty place that stays unrecognisable for minutes does.
+    The camera has moved if the scene is found elsewhere, and stays there, until it is back in place.
+    A crowd or a train only hides the scene, which proves nothing; a nearly empty place that stays unrecognisable
+    for minutes does.
     """
 
     def __init__(self, view: View | None = None, moved: bool = False) -> None:
@@ -44,16 +44,20 @@ class Aim:
         self._search_at = self._refresh_at = -math.inf
         self._sightings: list[float] = []
         self._unrecognised_s = 0.0
+        self._returns = 0
 
     def see(self, rgb: NDArray[np.uint8], grey: Grey, people: float, now: float) -> None:
         elapsed, self._last = min(now - (self._last or now), 5), now
-        if self.moved:
-            return
         outline = _outline(grey)
         if self.view is None:
             self.view = View(outline, *_landmarks(rgb))
         peaks = _correlate(self.view.outline, outline)
         match = float(peaks[np.ix_((-1, 0, 1), (-1, 0, 1))].max())
+        if self.moved:
+            self._returns = self._returns + 1 if match >= IN_PLACE and _slide(peaks) < MOVED_PX else 0
+            if self._returns < SIGHTINGS:
+                return
+            self._returns = 0
         lost = match < NOWHERE and people < QUIET_PEOPLE
         self._unrecognised_s = self._unrecognised_s + elapsed if lost else 0
         if match >= IN_PLACE:
@@ -96,7 +100,7 @@ def _slide(peaks: Floats) -> float:
 
 def _landmarks(rgb: NDArray[np.uint8]) -> tuple[Floats, NDArray[np.uint8]]:
     grey = cv2.blur(cv2.cvtColor(cv2.resize(rgb, SEARCH_SIZE), cv2.COLOR_RGB2GRAY), (3, 3))
-    finder = cv2.ORB.create(500, nlevels=3, edgeThreshold=OVERLAY_ROWS, fastThreshold=8)
+    finder = cv2.ORB.create(500, nlevels=3, edgeThreshold=16, fastThreshold=8)
     points, descriptors = finder.detectAndCompute(grey, None)
     if not points:
         return np.zeros((0, 2), np.float32), np.zeros((0, 32), np.uint8)

@@ -17,6 +17,7 @@ from av.video import VideoStream
 
 from ingest.address import Address
 from ingest.errors import Fault, SourceError
+from ingest.rtp import PacketLoss
 
 Packet: TypeAlias = "av.Packet[VideoStream]"
 
@@ -59,9 +60,11 @@ def packets(stream: VideoStream) -> Iterator[Packet]:
     # When an RTSP read times out, FFmpeg hands over the picture that its parser held, which is then seconds old.
     stale_after_s = RTSP_TIMEOUT_S if stream.container.format.name == "rtsp" else math.inf
     try:
-        waiting_since = time.monotonic()
+        waiting_since, loss = time.monotonic(), PacketLoss()
         for packet in stream.container.demux():
             if packet.stream_index == stream.index and packet.size:
+                if loss.touches_next_picture():
+                    packet.is_corrupt = True
                 if time.monotonic() - waiting_since < stale_after_s:
                     yield cast(Packet, packet)
                 waiting_since = time.monotonic()
@@ -98,6 +101,7 @@ def _options(address: Address) -> dict[str, str]:
     if address.scheme.startswith("rtsp"):
         # Probing would block for a whole keyframe interval. Audio would keep a dead picture from timing out.
         options |= {"rtsp_transport": "tcp", "allowed_media_types": "video", "probesize": "32", "analyzeduration": "0"}
+        options["reorder_queue_size"] = "2"  # over TCP, FFmpeg otherwise ignores the packets' numbers
     else:
         options |= {"analyzeduration": "100000", "fpsprobesize": "0", "live_start_index": "-1"}
     return options

@@ -11,6 +11,7 @@ from av.video.codeccontext import VideoCodecContext
 
 from ingest.connection import MOST_PIXELS, Packet
 from ingest.h264 import Continuity
+from ingest.timing import KeyframeRhythm
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +28,7 @@ class Decoder:
         self._strict = True
         self._context = self._open(gpu and self.codec in GPU_CODECS and gpu_can_decode())
         self._continuity = Continuity(stream.codec_context.extradata or b"") if self.codec == "h264" else None
+        self._rhythm = KeyframeRhythm(stream.time_base)
         self._held: list[Packet] = []
         self._held_bytes = 0
         self._skipped = False  # packets were left out, so the context's state is of no use
@@ -41,6 +43,9 @@ class Decoder:
         return "cuda" if self._context.is_hwaccel else "cpu"
 
     def add(self, packet: Packet) -> None:
+        if self._rhythm.lost_keyframe_before(packet) and self.intact:
+            self.damaged += 1
+            self.abandon()
         if packet.is_keyframe:
             if self._keyframes_stand_alone or not self.intact:
                 self._skipped |= bool(self._held) or not self.intact

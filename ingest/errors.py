@@ -12,11 +12,16 @@ class Fault(StrEnum):
     STALLED = "stalled"
     UNREADABLE = "unreadable"
     NO_KEYFRAME = "no_keyframe"
+    LATE = "late"
     DARK = "dark"
     COVERED = "covered"
     BLURRED = "blurred"
+    HAZY = "hazy"
+    NOISY = "noisy"
+    OBSTRUCTED = "obstructed"
     FROZEN = "frozen"
     MOVED = "moved"
+    ROTATED = "rotated"
 
 
 class SourceError(Exception):

@@ -15,9 +15,10 @@ from ingest.cadence import Cadence, Need, Pace
 from ingest.connection import Packet, connect, packets
 from ingest.decoder import Decoder
 from ingest.errors import Fault, SourceError
-from ingest.scaler import Scaler, SizeFor, upright_size
+from ingest.health import EXPLANATIONS
+from ingest.scaler import Scaler, SizeFor
 from ingest.slots import Frame
-from ingest.timing import Steps, backlog_after
+from ingest.timing import Lateness, Steps, backlog_after
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +27,9 @@ LOGIN_RETRIES_S = (60, 600, 1800)  # cameras lock an account after about five ba
 HEALTHY_AFTER_S = 10
 MOST_BACKLOG_S = 1.5
 MOST_DAMAGED = 5
+MAX_LATE_S, RECONNECT_LATE_S = 3, 5
+SLOW_LINK_SHARE = 0.05  # of the time, lost; less may be a camera's slow clock
+UNSTAMPED_FORMATS = {"mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc", "hls"}  # HLS skips ahead by itself
 SELF_PACED_FORMATS = {"rtsp", "mpjpeg", "mjpeg", "jpeg_pipe"}
 CATCH_UP = 0.98  # segmented live streams play slightly fast, or a camera's quick clock would build a delay
 
@@ -40,7 +44,15 @@ class Feed:
     """`deliver` is called on the feed's own thread. Any thread may set `pace`, and read the other attributes."""
 
     def __init__(
-        self, name: str, address: Address, pace: Pace, size_for: SizeFor, deliver: Callable[[Frame], None], gpu: bool
+        self,
+        name: str,
+        address: Address,
+        pace: Pace,
+        size_for: SizeFor,
+        deliver: Callable[[Frame], None],
+        gpu: bool,
+        rotate: int = 0,
+        trust_stamps: bool = True,
     ) -> None:
         self.pace = pace
         self.problem: SourceError | None = SourceError(Fault.CONNECTING, "connecting")
@@ -48,6 +60,8 @@ class Feed:
         self.dropped = Counter[str](damaged=0, behind=0)
         self._name, self._address, self._deliver, self._gpu = name, address, deliver, gpu
         self._size_for, self._keyframes = size_for, 0
+        self._rotate, self._trust_stamps = rotate, trust_stamps
+        self._link_is_slow = False
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._run, name=f"feed {name}", daemon=True)
 
@@ -68,7 +82,8 @@ class Feed:
             problem = self.attempt()
             if self.problem is None:
                 refusals = 0
-                failures *= time.monotonic() - started < HEALTHY_AFTER_S
+                if time.monotonic() - started >= HEALTHY_AFTER_S or (problem and problem.fault is Fault.LATE):
+                    failures = 0
             if problem:
                 if not self.problem or str(problem) != str(self.problem):
                     log.warning("%s (%s): %s", self._name, self._address, problem)
@@ -93,26 +108,42 @@ class Feed:
 
     def _read(self, stream: VideoStream) -> None:
         decoder, cadence, damaged_in_a_row = Decoder(stream, self._gpu), Cadence(), 0
-        scaler = Scaler(self._size_for, stream)
-        if self.problem:
+        scaler = Scaler(self._size_for, stream, self._rotate)
+        lateness, connected = self._lateness_of(stream), time.monotonic()
+        if self.problem and not self._link_is_slow:
             self.problem = SourceError(Fault.NO_KEYFRAME, "connected; waiting for a whole picture")
         for packet, arrived, backlog_s in self._arrivals(stream):
             self._keyframes += packet.is_keyframe
+            late = lateness is not None and self._is_late(lateness.at(packet, arrived), arrived - connected)
             if backlog_s > MOST_BACKLOG_S and decoder.intact:
                 self.dropped["behind"] += 1
                 decoder.abandon()
             if picture := sample(packet, arrived, self.pace, cadence, decoder):
                 damaged_in_a_row = 0
-                self.facts, size = StreamFacts(decoder.codec, decoder.device), upright_size(picture)
+                self.facts, size = StreamFacts(decoder.codec, decoder.device), scaler.upright_size(picture)
                 if self.problem:
                     log.info("%s: %s %dx%d, decoded on the %s", self._name, decoder.codec, *size, decoder.device)
                     self.problem = None
-                self._deliver(Frame(scaler.rgb(picture), size, arrived, self._keyframes))
+                self._deliver(Frame(scaler.rgb(picture), size, arrived, self._keyframes, late))
             if decoder.damaged:
                 self.dropped["damaged"] += decoder.damaged
                 damaged_in_a_row, decoder.damaged = damaged_in_a_row + decoder.damaged, 0
                 if damaged_in_a_row >= MOST_DAMAGED:  # a new connection brings the stream's parameters afresh
                     raise SourceError(Fault.UNREADABLE, "every picture arrives damaged")
+
+    def _lateness_of(self, stream: VideoStream) -> Lateness | None:
+        """None for a source whose time stamps are not the camera's clock."""
+        stamped = self._address.scheme != "file" and stream.container.format.name not in UNSTAMPED_FORMATS
+        return Lateness(stream.time_base) if stamped and self._trust_stamps else None
+
+    def _is_late(self, late_s: float, connected_s: float) -> bool:
+        """A new connection leaves the backlog behind. On a slow link it must keep up for a while to be believed."""
+        if late_s > RECONNECT_LATE_S:
+            self._link_is_slow = late_s > SLOW_LINK_SHARE * connected_s
+            raise SourceError(Fault.LATE, EXPLANATIONS[Fault.LATE])
+        if connected_s > HEALTHY_AFTER_S and late_s < SLOW_LINK_SHARE * connected_s:
+            self._link_is_slow = False
+        return self._link_is_slow or late_s > MAX_LATE_S
 
     def _arrivals(self, stream: VideoStream) -> Iterator[tuple[Packet, float, float]]:
         """Each packet, when it arrived, and for how long it has waited since."""

@@ -6,10 +6,16 @@ Reference pictures are numbered in their slice headers (ITU-T H.264, 7.4.3), so 
 
 import contextlib
 import re
+from typing import NamedTuple
 
 START_CODE = re.compile(b"\0\0\1")
 SLICE, IDR_SLICE, SEQUENCE_PARAMETERS = 1, 5, 7
 PROFILES_WITH_CHROMA_FIELDS = {44, 83, 86, 100, 110, 118, 122, 128, 134, 135, 138, 139, 244}
+
+
+class _Numbering(NamedTuple):
+    bits: int  # of frame_num
+    interlaced: bool
 
 
 class _Bits:
@@ -32,8 +38,9 @@ class Continuity:
     """Give it every packet in order, from a keyframe on. Annex B only, which is what networks carry."""
 
     def __init__(self, parameter_sets: bytes) -> None:
-        self._number_bits: int | None = None
+        self._numbering: _Numbering | None = None
         self._last_reference: int | None = None
+        self._first_field = False
         self.follows(parameter_sets, keyframe=True)
 
     def follows(self, packet: bytes, keyframe: bool) -> bool:
@@ -46,24 +53,27 @@ class Continuity:
                 bits = _Bits(packet[start.end() : start.end() + 160])
                 is_reference, kind = bits.fixed(3), bits.fixed(5)
                 if kind == SEQUENCE_PARAMETERS:
-                    self._number_bits = _number_bits(bits)
+                    self._numbering = _numbering(bits)
                 elif kind in (SLICE, IDR_SLICE):
                     return self._slice_follows(bits, bool(is_reference))
         return True
 
     def _slice_follows(self, bits: _Bits, is_reference: bool) -> bool:
-        if self._number_bits is None:
+        if (numbering := self._numbering) is None:
             return True
-        for _ in range(3):  # first macroblock, slice type, parameter set
-            bits.golomb()
-        number, last = bits.fixed(self._number_bits), self._last_reference
+        first_macroblock, _slice_type, _parameter_set = (bits.golomb() for _ in range(3))
+        number, last = bits.fixed(numbering.bits), self._last_reference
+        is_field = numbering.interlaced and bool(bits.fixed(1))
         if is_reference:
             self._last_reference = number
-        return last is None or (number - last) % (1 << self._number_bits) <= 1
+        # Only more of the same frame may repeat a number. After a lost keyframe, any picture might by chance.
+        same_frame = number == last and (first_macroblock > 0 or (is_field and self._first_field))
+        self._first_field = is_field and not same_frame
+        return last is None or same_frame or (number - last) % (1 << numbering.bits) == 1
 
 
-def _number_bits(bits: _Bits) -> int | None:
-    """The width of frame_num, or None for a stream whose numbers say nothing."""
+def _numbering(bits: _Bits) -> _Numbering | None:
+    """None for a stream whose numbers say nothing."""
     profile = bits.fixed(24) >> 16
     bits.golomb()
     if profile in PROFILES_WITH_CHROMA_FIELDS:
@@ -82,7 +92,8 @@ def _number_bits(bits: _Bits) -> int | None:
             bits.golomb()
     bits.golomb()
     gaps_allowed = bits.fixed(1)
-    return None if gaps_allowed or width > 16 else width
+    bits.golomb(), bits.golomb()  # the picture's size
+    return None if gaps_allowed or width > 16 else _Numbering(width, interlaced=not bits.fixed(1))
 
 
 def _skip_scaling_list(bits: _Bits, length: int) -> None:

@@ -2,11 +2,13 @@
 
 import threading
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ingest.edges import Grey, thumbnail
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -17,6 +19,11 @@ class Frame:
     source_size: tuple[int, int]
     received: float  # on the monotonic clock
     keyframes: int  # how many the camera has sent so far
+    late: bool = False  # it shows the past
+    grey: Grey = field(init=False)  # the thumbnail that every check looks at
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "grey", thumbnail(self.rgb))
 
 
 class Slots(Generic[Key]):

@@ -127,6 +127,7 @@ def _calibration(batches: Batches) -> list[Rgb]:
 def _card(recipe: Recipe, batches: Batches, state: TrainingState) -> dict[str, object]:
     data = [
         {"name": source.path.name, "split": source.split, "images": len(samples), "credit": source.credit}
+        | ({"labels": "model-labelled, by the teacher"} if source.labels == "teacher" else {})
         for source, samples in zip(recipe.data, batches.samples, strict=True)
     ]
     training = {"start": Path(recipe.start).name, "steps": state.step, "cpu_hours": round(state.cpu_seconds / 3600, 2)}

@@ -13,7 +13,7 @@ from torch import nn
 
 from counting.bundle import CARD, FORMAT, FP16_GRAPH, INT8_CPU_GRAPH, INT8_GPU_GRAPH, WEIGHTS, checksum
 from counting.cores import usable_cores
-from counting.cpu import CpuRuntime
+from counting.cpu import CpuRuntime, Graph
 from counting.errors import InputError
 from counting.files import write_folder
 from counting.sizing import Rgb
@@ -71,7 +71,7 @@ def prove_parity(network: nn.Module, graphs: Mapping[str, bytes], pictures: Sequ
 
 
 def _counts(graph: bytes, pictures: Iterable[Rgb]) -> list[float]:
-    runtime = CpuRuntime(graph, "as exported", usable_cores())
+    runtime = CpuRuntime(Graph(lambda: graph), "as exported", usable_cores())
     return [float(runtime.density([rgb])[0].sum()) for rgb in pictures]
 
 

@@ -17,6 +17,7 @@ from pydantic import (
 
 from counting.bundle import shipped_models
 from counting.schema import LocalPath, Strict, beside_file
+from counting.sizing import STANDARD_PIXELS
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
 CropSide = Annotated[int, Field(ge=64, le=2048, multiple_of=32)]
@@ -59,6 +60,8 @@ class Labelled(Strict):
     split: str = "fit"
     every: PositiveInt = 1  # 10 keeps a tenth of the pictures
     scenes: SceneFilter | None = None
+    labels: Literal["own", "teacher"] = "own"  # the teacher labels any folder of pictures
+    input_pixels: PositiveInt = STANDARD_PIXELS  # the area to which pictures are scaled
 
 
 class Source(Labelled):

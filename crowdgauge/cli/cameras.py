@@ -38,7 +38,7 @@ def probe(url: str, username: Username = None, model: Model = "fast", as_json: J
     )
     print(f"codec:     {found.codec}\nsize:      {found.width}x{found.height}\nkeyframes: {gap}")
     print(f"people:    {found.people:.1f}" if found.people is not None else "people:    unknown")
-    print(*(f"note:      {note}\n" for note in found.notes), "\n", config_block(address), sep="")
+    print(*(f"note:      {note}\n" for note in found.notes), "\n", config_block(address, found.rotate), sep="")
 
 
 @app.command()

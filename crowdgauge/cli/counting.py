@@ -12,7 +12,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 from counting.errors import InputError
-from crowdgauge.cli.options import STANDARD_PIXELS, InputPixels, Json, Model, Precision, Runtime, progress_bar
+from crowdgauge.cli.options import STANDARD_PIXELS, AnyModel, InputPixels, Json, Model, Precision, Runtime, progress_bar
 
 app = Typer()
 
@@ -26,14 +26,14 @@ def count(
     csv_file: Annotated[Path | None, Option("--csv", help="Also write the counts to this file.")] = None,
     heatmap: Annotated[Path | None, Option(help="Write a heat map of each frame to this folder.")] = None,
     fps: Annotated[float | None, Option(min=0.001, help="Count this many frames a second, and not all.")] = None,
-    model: Model = "fast",
+    model: AnyModel = "fast",
     runtime: Runtime = "auto",
     precision: Precision = "auto",
     input_pixels: InputPixels = STANDARD_PIXELS,
 ) -> None:
     """Count the people in pictures and videos."""
-    from counting.counter import Counter
     from crowdgauge.batch import count_files, expected_frames, find_files, is_video
+    from crowdgauge.counter import Counter
 
     files = find_files(paths)
     many = len(files) > 1 or is_video(files[0])
@@ -60,7 +60,9 @@ def count(
                 continue
             when = "" if row.time is None else f" frame {row.frame} at {row.time:.2f} s"
             shown = os.fsencode(row.source).decode(errors="replace")
-            print(json.dumps(asdict(row)) if as_json else f"{shown}{when}: {row.people:.1f} people", flush=True)
+            found = f"unusable ({row.unusable})" if row.people is None else f"{row.people:.1f} people"
+            fields = {key: value for key, value in asdict(row).items() if key != "unusable" or value}
+            print(json.dumps(fields) if as_json else f"{shown}{when}: {found}", flush=True)
             if sheet:  # "./" keeps a path a path, and keeps a spreadsheet from running it
                 sheet.writerow(
                     [("./" if shown.startswith(FORMULA_STARTS) else "") + shown, row.frame, row.time, row.people]

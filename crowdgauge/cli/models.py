@@ -12,9 +12,9 @@ from typer import Argument, Option, Typer
 from counting.errors import needs_extra
 from crowdgauge.cli.options import (
     STANDARD_PIXELS,
+    AnyModel,
     InputPixels,
     Json,
-    Model,
     Precision,
     Runtime,
     progress_bar,
@@ -28,14 +28,14 @@ app = Typer()
 def evaluate(
     data: Annotated[Path, Argument(help="A labelled data set's folder.")],
     split: Annotated[str | None, Option(help="test, val, train or fit. By default the first that it has.")] = None,
-    model: Model = "fast",
+    model: AnyModel = "fast",
     runtime: Runtime = "auto",
     precision: Precision = "auto",
     input_pixels: InputPixels = STANDARD_PIXELS,
     as_json: Json = False,
 ) -> None:
     """Score a model on labelled pictures, as it is served."""
-    from counting.counter import Counter
+    from crowdgauge.counter import Counter
     from train.data.datasets import read_dataset
     from train.scores import score, score_by_size
 

@@ -50,16 +50,18 @@ def run(
     from crowdgauge.console.server import bind, serving, stop_on_signals
     from crowdgauge.monitor.service import Monitor
     from crowdgauge.monitor.sharding import Shard
+    from crowdgauge.watchdog import report_progress, watchdog
 
     stop = stop_on_signals()
     share = Shard.parse(shard)
     site, config = _site(sources, username, set if share.alone else share.share)
     listener = bind(address := endpoint("--listen", listen) if listen else site.listen)
     site = site.model_copy(update={"listen": address._replace(port=listener.getsockname()[1])})
-    monitor = Monitor(site, config, share)
-    with serving(monitor, listener):
+    with watchdog(), serving(monitor := Monitor(site, config, share), listener):
         while not stop.wait(1):
             monitor.tick()
+            if monitor.worker.progressing:
+                report_progress()
 
 
 @app.command()

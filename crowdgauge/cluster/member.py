@@ -20,6 +20,7 @@ from crowdgauge.monitor.chore import Chore
 from crowdgauge.monitor.service import Monitor
 from crowdgauge.monitor.sharding import HUB, Shard
 from crowdgauge.process import set_up_process
+from crowdgauge.watchdog import report_progress, watchdog
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +64,8 @@ class Member:
 
     def _live(self) -> None:
         try:
-            self._serve()
+            with watchdog():
+                self._serve()
         except Exception as error:
             log.error("%s", error, exc_info=not isinstance(error, InputError))
             self._problem = str(error)
@@ -95,6 +97,7 @@ class Member:
                 if variables != (variables := brief.variables):
                     config.parse_again()
                 monitor.tick()
+                report_progress()
                 if hub and config.content != passed_on:
                     with contextlib.suppress(OSError):  # on a full disk, the others keep the config that they have
                         Brief(brief.config_path, config.content.decode(), variables).write(self._brief_file)

@@ -20,6 +20,7 @@ from counting.files import write_atomically
 from crowdgauge.config.site import Whereabouts
 from crowdgauge.config.values import Endpoint
 from crowdgauge.store.connection import own_address_toward
+from crowdgauge.watchdog import notify_systemd
 
 log = logging.getLogger(__name__)
 
@@ -110,6 +111,7 @@ def is_here(head: Endpoint) -> bool:
 def _keep_running(role: list[str], head: Endpoint, cpus: int | None, stop: threading.Event) -> None:
     """Ray ends a node that it once took for dead, so one that was cut off must join afresh."""
     while not stop.is_set():
+        notify_systemd()  # its workers have watchdogs of their own, and Ray starts them again
         if "--head" in role or answers(head):
             options = [
                 f"--node-ip-address={own_address_toward(head.host)}",
@@ -119,6 +121,7 @@ def _keep_running(role: list[str], head: Endpoint, cpus: int | None, stop: threa
             command = [sys.executable, "-P", "-m", "ray.scripts.scripts", "start", *role, *options]
             with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=2) as ray:
                 while ray.poll() is None:
+                    notify_systemd()
                     if stop.wait(0.5):
                         ray.terminate()
                         return

@@ -5,7 +5,16 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, PlainValidator, PositiveInt, PrivateAttr, SecretStr, ValidationInfo, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    PlainValidator,
+    PositiveInt,
+    PrivateAttr,
+    SecretStr,
+    ValidationInfo,
+    model_validator,
+)
 
 from counting.calibration import Calibration, calibrate
 from counting.polygons import area
@@ -17,6 +26,7 @@ from crowdgauge.config.values import FloorOutline, Metres, Name, PictureOutline,
 from ingest.address import Address, parse_address
 
 NOMINAL_STRIDE = 8
+HIGH_ENOUGH_M = 15  # from higher up, what is seen at a low angle is too far to measure
 FPS_RANGE = (0.05, 120)
 
 
@@ -29,6 +39,12 @@ def _fps(value: object) -> object:
     except ValueError:
         pass
     raise ValueError(f'expected "auto", "all", or a number from {FPS_RANGE[0]} to {FPS_RANGE[1]}')
+
+
+def _quarter_turns(degrees: int) -> int:
+    if degrees not in (0, 90, 180, 270):
+        raise ValueError("expected 90, 180 or 270: the degrees by which to turn the picture clockwise")
+    return degrees
 
 
 def _surveying(info: ValidationInfo) -> bool:
@@ -75,7 +91,8 @@ class CameraDefaults(Strict):
     fps: Annotated[Literal["auto", "all"] | float, PlainValidator(_fps)] = "auto"
     input_pixels: Annotated[int, Field(ge=PIXEL_RANGE[0], le=PIXEL_RANGE[1])] = STANDARD_PIXELS
     decoder: Literal["auto", "cpu"] = "auto"
-    ignore: frozenset[Literal["dark", "blurred", "frozen", "moved"]] = frozenset()
+    rotate: Annotated[int, AfterValidator(_quarter_turns)] = 0
+    ignore: frozenset[Literal["dark", "blurred", "hazy", "noisy", "frozen", "moved", "rotated", "late"]] = frozenset()
     masks: Annotated[tuple[PictureOutline, ...], Field(max_length=100)] = ()
     kind: Kind = "walkway"
     alerts: Alerts = Alerts()
@@ -119,6 +136,10 @@ class CameraConfig(CameraDefaults):
     def address(self) -> Address:
         return self._address
 
+    @property
+    def drawn_on(self) -> bool:
+        return bool(self.zones or self.masks or self.calibration)
+
     @cached_property
     def shapes(self) -> dict[str, Zone]:
         drawn = {name: Zone(z.floor or z.polygon or (), z.floor is not None, z.kind) for name, z in self.zones.items()}
@@ -131,12 +152,15 @@ class CameraConfig(CameraDefaults):
     @cached_property
     def extents(self) -> dict[str, tuple[float, float | None]]:
         """Each zone's cells and measured area, for a picture like the one that was calibrated."""
-        if not (self.zones or self.masks or self.calibration):
+        if not self.drawn_on:
             return {WHOLE_PICTURE: (math.inf, None)}
+        grid = self._nominal_grid()
+        return {name: (grid.cells[name], grid.area_m2[name]) for name in self.shapes}
+
+    def _nominal_grid(self) -> ZoneGrid:
         source = self.calibration.size if self.calibration else (1920, 1080)
         size = input_size(*source, self.input_pixels)
-        grid = self.grid(source, (size.height // NOMINAL_STRIDE, size.width // NOMINAL_STRIDE))
-        return {name: (grid.cells[name], grid.area_m2[name]) for name in self.shapes}
+        return self.grid(source, (size.height // NOMINAL_STRIDE, size.width // NOMINAL_STRIDE))
 
     def grid(self, source_size: tuple[int, int], shape: tuple[int, int]) -> ZoneGrid:
         """The zones over density maps of `shape`. A picture of another aspect ratio voids the calibration."""
@@ -159,4 +183,12 @@ class CameraConfig(CameraDefaults):
                 doubts.append(
                     f'only {share:.0%} of zone "{name}" can be measured; the rest is out of view, masked or too far'
                 )
+        if self.calibration and self.calibration.height < HIGH_ENOUGH_M:
+            grid = self._nominal_grid()
+            for name in self.zones or self.shapes:
+                if (share := grid.too_flat_share(name)) > 0.2:
+                    doubts.append(
+                        f'{share:.0%} of zone "{name}" is seen at so low an angle that 3 and 5 people per m² look '
+                        "alike; a dense crowd there reads high, so as not to miss a crush. Mount the camera higher"
+                    )
         return doubts

@@ -20,7 +20,7 @@ from crowdgauge.config.document import NULLS, parse_document, read_bytes
 from crowdgauge.config.loading import load, validate
 from crowdgauge.config.site import Site, with_defaults
 
-DRAWN_KEYS = ("alerts", "calibration", "masks", "zones")
+DRAWN_KEYS = ("alerts", "calibration", "masks", "rotate", "zones")
 INHERITED_BY_ENTRY = ("alerts", "zones")
 
 
@@ -48,7 +48,7 @@ def save_drawn_settings(path: Path, camera: str, wanted: Mapping[str, Any], revi
         for key in DRAWN_KEYS:
             if key in INHERITED_BY_ENTRY and current.get(key) != wanted.get(key):
                 node.setdefault(key, CommentedMap())
-            empty: Any = {} if key in INHERITED_BY_ENTRY else [] if key == "masks" else None
+            empty: Any = {} if key in INHERITED_BY_ENTRY else {"masks": [], "rotate": "0"}.get(key)
             _update(node, key, current.get(key, empty), wanted.get(key, empty))
 
     edited = _edit(content, path, change)
@@ -172,7 +172,7 @@ def _cameras(content: bytes, path: Path) -> dict[str, Any]:
 def _drawn(cameras: Mapping[str, Any], camera: str) -> dict[str, Any]:
     if camera not in cameras:
         raise InputError(f'the config has no camera named "{camera}"')
-    return {key: cameras[camera][key] for key in DRAWN_KEYS if cameras[camera].get(key)}
+    return {key: cameras[camera][key] for key in DRAWN_KEYS if cameras[camera].get(key) not in (None, "", "0", [], {})}
 
 
 def _as_text(value: Any) -> Any:

@@ -4,6 +4,7 @@ import math
 import threading
 import time
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -11,14 +12,14 @@ from counting.alerts import Level
 from counting.runtime import Density
 from counting.zones import WHOLE_PICTURE, ZoneGrid, ZoneReading
 from crowdgauge.config.site import Site
+from crowdgauge.monitor.doubt import Doubts
 from crowdgauge.monitor.inspection import Inspection
-from crowdgauge.monitor.status import STALE, CameraStatus, ZoneStatus
+from crowdgauge.monitor.status import COUNTER_FAILED, STALE, CameraStatus, ZoneStatus
 from crowdgauge.monitor.zone_watch import ZoneWatch
 from crowdgauge.store.ledger import Ledger
 from ingest.cadence import Pace
 from ingest.errors import Fault
 from ingest.feed import Feed
-from ingest.health import EXPLANATIONS
 from ingest.slots import Frame
 
 QUIET, ATTENTIVE = Pace(2.0, on_average=False), Pace(0.5)
@@ -27,6 +28,7 @@ ALERT_PRIORITY = 4  # under overload, a camera in alert keeps this many times th
 SLOWEST_UNDER_OVERLOAD_S = 4.0
 STALE_MARGIN_S = 6
 REPORT_BLIND_AFTER_S = 10
+CONFIRMABLE = {Fault.MOVED, Fault.ROTATED, Fault.OBSTRUCTED, Fault.COVERED, Fault.HAZY, Fault.BLURRED, Fault.NOISY}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -47,7 +49,7 @@ class CameraWatch:
         self._inspection = inspection
         self._unusable: tuple[str, str] | None = None
         self._zones: dict[str, ZoneWatch] = {}
-        self._grid: tuple[object, ZoneGrid] | None = None
+        self._grid: tuple[object, ZoneGrid, Doubts] | None = None
         self._read_at = self._attentive_until = -math.inf
         self._overload_s, self._up_at = 0.0, time.monotonic()
         self.configure(site)
@@ -58,6 +60,7 @@ class CameraWatch:
             if self.config != site.cameras[self.name]:
                 self.config, self._grid = site.cameras[self.name], None
             self._site = site
+            self._inspection.turn_to(self.config.rotate)
             kept, self._zones = self._zones, {}
             for zone, alerts in self.config.zone_alerts.items():
                 self._zones[zone] = kept.get(zone) or ZoneWatch(self.name, zone, alerts, self._ledger)
@@ -66,28 +69,44 @@ class CameraWatch:
             if not self.latest:
                 self._step(None, time.monotonic())
 
-    def observe(self, frame: Frame, density: Density) -> tuple[dict[str, ZoneStatus], Density] | None:
-        """The zones and the masked map to publish, or None if this frame must not count."""
+    def wants_turned_counts(self, frame: Frame) -> bool:
+        with self._lock:
+            return self._inspection.wants_turned_counts(frame, self.config.ignore)
+
+    def observe(
+        self, frame: Frame, density: Density, turned: Sequence[Density] = ()
+    ) -> tuple[dict[str, ZoneStatus], Density] | None:
+        """The zones and the masked map to publish, or None if there are none. `turned` is from `count_turned`."""
         with self._lock:
             if self.latest and frame.received < self.latest.frame.received:  # overtaken on another core
                 self.dropped["overload"] += 1
                 return None
             if frame.received - self._read_at > self._stale_after_s:
                 self._step(None, frame.received)
-            grid = self._grid_for(frame, density)
-            readings, self.latest = grid.read(density), Observation(frame, density * grid.unmasked)
-            config = self.config
-            # With nothing drawn on the picture, a camera may point wherever it likes.
-            ignored = config.ignore | (set() if config.zones or config.masks or config.calibration else {Fault.MOVED})
-            if fault := self._inspection.fault(frame, readings[WHOLE_PICTURE].people or 0, ignored):
-                self.reject(fault, EXPLANATIONS[fault])
-                return None
-            self._unusable = None
-            self.counted += 1
-            self._step(readings, frame.received)
-            if any(zone.needs_attention for zone in self._zones.values()):
+            config, (grid, doubts) = self.config, self._grid_for(frame, density)
+            heads, people = density * grid.unmasked, grid.with_hidden_heads(density)
+            self.latest = Observation(frame, people * grid.unmasked)
+            if turned:
+                self._inspection.weigh_turned_counts(float(heads.sum()), [each * grid.unmasked for each in turned])
+            verdict = self._inspection.inspect(frame, heads, config, self._in_alert(), bool(self._hidden()))
+            readings, hidden = doubts.read(people, verdict, config.ignore, frame.received)
+            if not verdict.fault:  # a crush hides the scene too, and must never blind a camera
+                hidden = {
+                    name: why for name, why in hidden.items() if not self._zones[name].tops_limits(readings[name])
+                }
+            self._step(readings, frame.received, hidden)
+
+            was_unusable, whole = self._unusable, self._zones[WHOLE_PICTURE].hidden
+            usable = len(self._hidden()) < len(self._zones)
+            self._unusable = (whole, self._inspection.explain(whole)) if whole and not usable else None
+            # A picture that is spoilt only at times must not be sampled at just those times.
+            if any(zone.needs_attention for zone in self._zones.values()) or not (usable or was_unusable):
                 self._attentive_until = frame.received + ATTENTION_LASTS_S
             self._set_pace(frame.received)
+            if not usable:
+                self.dropped["unusable"] += 1
+                return None
+            self.counted += 1
             return {name: zone.status(fresh=True) for name, zone in self._zones.items()}, self.latest.density
 
     def reject(self, reason: str, detail: str) -> None:
@@ -102,10 +121,12 @@ class CameraWatch:
             self._overload_s = overload_s
             self._set_pace(now)
             reported = self._ledger.standing((self.name, None)).level == "unknown"
-            if blind := self._blind(now):
+            blind = self._blind(now)
+            if blind and blind != self._unusable:
                 self._step(None, now)
+            if trouble := blind[1] if blind else self._why_hidden():
                 if not reported and now - self._up_at >= REPORT_BLIND_AFTER_S:
-                    self._ledger.record((self.name, None), "unknown", reason=blind[1])
+                    self._ledger.record((self.name, None), "unknown", reason=trouble)
             else:
                 self._up_at = now
                 if reported:
@@ -113,11 +134,11 @@ class CameraWatch:
 
     def confirm_view(self) -> None:
         with self._lock:
-            self._inspection.confirm_view()
+            self._inspection.confirm_view(self._hidden().values())
 
     def status(self, now: float) -> CameraStatus:
         with self._lock:
-            reason, detail = self._blind(now) or (None, None)
+            reason, detail = self._blind(now) or (None, self._why_hidden())
             zones = {name: zone.status(fresh=reason is None) for name, zone in self._zones.items()}
             size, facts = self.latest.frame.source_size if self.latest else None, self.feed.facts
             if (
@@ -130,28 +151,44 @@ class CameraWatch:
                     *size, *calibration.size
                 )
             codec, decoder = (facts.codec, facts.decoder) if facts else (None, None)
-            return CameraStatus(self.name, reason, detail, zones, self._site.console_url, size, codec, decoder)
+            confirmable = not CONFIRMABLE.isdisjoint(self._hidden().values())
+            return CameraStatus(
+                self.name, reason, detail, zones, self._site.console_url, size, codec, decoder, confirmable
+            )
 
     def _blind(self, now: float) -> tuple[str, str] | None:
         if problem := self.feed.problem:
             return problem.fault, str(problem)
-        if self._unusable:
-            return self._unusable
-        if now - self._read_at > self._stale_after_s:
+        if now - self._read_at > self._stale_after_s and not (self._unusable and self._unusable[0] == COUNTER_FAILED):
             return STALE, "no fresh picture has been counted"
-        return None
+        return self._unusable
 
-    def _step(self, readings: dict[str, ZoneReading] | None, now: float) -> None:
+    def _in_alert(self) -> bool:
+        return any(zone.level > Level.ok for zone in self._zones.values())
+
+    def _hidden(self) -> dict[str, Fault]:
+        return {name: zone.hidden for name, zone in self._zones.items() if zone.hidden}
+
+    def _why_hidden(self) -> str | None:
+        if not (hidden := self._hidden()):
+            return None
+        names = ", ".join("the whole picture" if name == WHOLE_PICTURE else f'zone "{name}"' for name in hidden)
+        return f"cannot count {names}: {self._inspection.explain(next(iter(hidden.values())))}"
+
+    def _step(
+        self, readings: Mapping[str, ZoneReading] | None, now: float, hidden: Mapping[str, Fault] | None = None
+    ) -> None:
         self._read_at = now if readings else -math.inf
         local = datetime.now(self._site.timezone)
         for name, zone in self._zones.items():
-            zone.observe(readings[name] if readings else None, now, local)
+            zone.observe(readings[name] if readings else None, now, local, (hidden or {}).get(name))
 
-    def _grid_for(self, frame: Frame, density: Density) -> ZoneGrid:
+    def _grid_for(self, frame: Frame, density: Density) -> tuple[ZoneGrid, Doubts]:
         key = frame.source_size, density.shape
         if self._grid is None or self._grid[0] != key:
-            self._grid = key, self.config.grid(frame.source_size, density.shape)
-        return self._grid[1]
+            grid = self.config.grid(frame.source_size, density.shape)
+            self._grid = key, grid, Doubts(grid)
+        return self._grid[1:]
 
     def _set_pace(self, now: float) -> None:
         fps, attentive = self.config.fps, now < self._attentive_until
@@ -159,8 +196,7 @@ class CameraWatch:
             asked = ATTENTIVE if attentive else QUIET
         else:
             asked = Pace(0 if fps == "all" else 1 / fps)
-        in_alert = any(zone.level > Level.ok for zone in self._zones.values())
-        affordable_s = min(self._overload_s / (ALERT_PRIORITY if in_alert else 1), SLOWEST_UNDER_OVERLOAD_S)
+        affordable_s = min(self._overload_s / (ALERT_PRIORITY if self._in_alert() else 1), SLOWEST_UNDER_OVERLOAD_S)
         self.throttled = affordable_s > asked.interval_s
         self.feed.pace = Pace(affordable_s) if self.throttled else asked
         self._stale_after_s = 2 * max(self.feed.pace.interval_s, QUIET.interval_s) + STALE_MARGIN_S

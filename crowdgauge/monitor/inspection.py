@@ -1,57 +1,99 @@
 """All the checks of one camera's picture, and the view that they remember across restarts."""
 
-import io
-import zipfile
-from collections.abc import Callable, Collection
+import math
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 
-import numpy as np
-
-from ingest.aim import Aim, View
+from counting.runtime import Density
+from crowdgauge.config.camera import CameraConfig
+from crowdgauge.monitor.view_format import RememberedView, pack_view, unpack_view
 from ingest.errors import Fault
-from ingest.health import Stillness, picture_fault, thumbnail
+from ingest.freeze import FROZEN_AFTER_S, FreezeDetector
+from ingest.health import EXPLANATIONS, camera_fault
+from ingest.orientation import OrientationCheck, advice
 from ingest.slots import Frame
+from ingest.visibility import Visibility
 
-FORMAT = 1
-FIRST_SAVE_S, SAVE_EVERY_S = 20, 600
+FIRST_SAVE_S, SAVE_EVERY_S, SAVE_IN_ALERT_S = 4, 600, 30
+SUSPECT_STILL_S = 10
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Verdict:
+    fault: Fault | None = None  # of the whole picture
+    visibility: Visibility | None = None  # of its parts
+    still: bool = False  # it may turn out to be frozen
 
 
 class Inspection:
     def __init__(self, view: bytes = b"", remember: Callable[[bytes], None] = lambda _: None) -> None:
         """`view` is what `remember` was last given."""
-        self._keep = remember
-        self._stillness, self._aim = Stillness(), _recall(view)
-        self._save_at: float | None = None
+        self._keep, self._view = remember, unpack_view(view)
+        self._freeze = FreezeDetector()
+        self._first_seen: float | None = None
+        self._saved_at, self._saved_verdicts = -math.inf, self._verdicts()
 
-    def fault(self, frame: Frame, people: float, ignored: Collection[str]) -> Fault | None:
-        grey, now = thumbnail(frame.rgb), frame.received
-        if (fault := picture_fault(grey)) and fault not in ignored:
-            return fault
-        if Fault.FROZEN not in ignored and self._stillness.frozen(grey, people, frame.keyframes, now):
-            return Fault.FROZEN
-        if Fault.MOVED in ignored:
-            return None
-        had_moved = self._aim.moved
-        self._aim.see(frame.rgb, grey, people, now)
-        self._save_at = self._save_at or now + FIRST_SAVE_S
-        if self._aim.moved != had_moved or now >= self._save_at:
-            self._save_at = now + SAVE_EVERY_S
-            self._remember()
-        return Fault.MOVED if self._aim.moved else None
+    def turn_to(self, rotate: int) -> None:
+        """A view that was learned at another setting of `rotate` is of no use."""
+        if rotate != self._view.rotate:
+            self._start_afresh(rotate)
 
-    def confirm_view(self) -> None:
-        self._aim, self._save_at = Aim(), None
+    def wants_turned_counts(self, frame: Frame, ignored: Collection[str]) -> bool:
+        return Fault.ROTATED not in ignored and self._view.orientation.wants_trial(frame.grey, frame.received)
+
+    def weigh_turned_counts(self, upright: float, turned: Sequence[Density]) -> None:
+        self._view.orientation.weigh(upright, turned)
+
+    def inspect(self, frame: Frame, density: Density, camera: CameraConfig, alerting: bool, blind: bool) -> Verdict:
+        """`alerting` and `blind` say whether any zone is so now."""
+        view, grey, now, people = self._view, frame.grey, frame.received, float(density.sum())
+        ignored, calm = camera.ignore, not (alerting or blind)
+        if (fault := camera_fault(grey, people)) and fault not in ignored:
+            return Verdict(fault)
+        still_s = 0 if Fault.FROZEN in ignored else self._freeze.still_for_s(grey, density, frame.keyframes, now)
+        visibility = None
+        if Fault.MOVED not in ignored:
+            if camera.drawn_on:  # then even a small move matters
+                view.aim.see(frame.rgb, grey, people, now)
+            if not alerting and view.other_state and view.other_state.fits_better(view.visibility, grey, density):
+                view.visibility, view.other_state = view.other_state, view.visibility
+            if not (camera.drawn_on and view.aim.moved):  # or the wrong view might be the first to be learned
+                visibility = view.visibility.see(grey, density, now, calm)
+        self._save_when_due(now, calm)
+        faults = {
+            Fault.MOVED: camera.drawn_on and view.aim.moved,
+            Fault.ROTATED: view.orientation.needed_turn,
+            Fault.FROZEN: still_s >= FROZEN_AFTER_S,
+            Fault.LATE: frame.late,
+        }
+        fault = next((fault for fault, found in faults.items() if found and fault not in ignored), None)
+        return Verdict(fault, visibility, still_s >= SUSPECT_STILL_S)
+
+    def explain(self, fault: Fault) -> str:
+        if fault is Fault.ROTATED:
+            return advice(self._view.rotate, self._view.orientation.needed_turn)
+        return EXPLANATIONS[fault]
+
+    def confirm_view(self, faults: Collection[Fault]) -> None:
+        """An operator has seen these faults, and says that the picture is as it should be."""
+        before = self._view
+        self._start_afresh(before.rotate)
+        self._view.orientation = OrientationCheck(confirmed=before.orientation.confirmed or Fault.ROTATED in faults)
+        if faults and set(faults) <= {Fault.OBSTRUCTED, Fault.COVERED}:  # a shutter opens again
+            self._view.other_state = before.visibility
+
+    def _start_afresh(self, rotate: int) -> None:
+        self._view, self._first_seen, self._saved_at = RememberedView(rotate), None, -math.inf
         self._keep(b"")
 
-    def _remember(self) -> None:
-        file, view = io.BytesIO(), self._aim.view
-        assert view
-        np.savez(file, v=FORMAT, moved=self._aim.moved, **view._asdict())
-        self._keep(file.getvalue())
+    def _verdicts(self) -> object:
+        return self._view.aim.moved, self._view.orientation.needed_turn
 
-
-def _recall(view: bytes) -> Aim:
-    try:
-        with np.load(io.BytesIO(view)) as stored:
-            return Aim(View(*(stored[name] for name in View._fields)), bool(stored["moved"]))
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
-        return Aim()
+    def _save_when_due(self, now: float, calm: bool) -> None:
+        """More often in an alert: after a restart, it must be known where the crowd stood."""
+        self._first_seen = self._first_seen or now
+        age_s = now - self._first_seen
+        pause_s = min(SAVE_EVERY_S if calm else SAVE_IN_ALERT_S, age_s / 2)
+        if self._verdicts() != self._saved_verdicts or (age_s >= FIRST_SAVE_S and now - self._saved_at >= pause_s):
+            self._saved_at, self._saved_verdicts = now, self._verdicts()
+            self._keep(pack_view(self._view))

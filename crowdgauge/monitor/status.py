@@ -48,6 +48,7 @@ class CameraStatus:
     size: tuple[int, int] | None = None
     codec: str | None = None
     decoder: str | None = None
+    confirmable: bool = False  # an admin can end the doubt by confirming the view
     v: int = 1
 
 

@@ -21,6 +21,7 @@ from crowdgauge.monitor.status import COUNTER_FAILED, CameraStatus
 from crowdgauge.monitor.views import Views
 from crowdgauge.store.ledger import Ledger
 from ingest.feed import Feed
+from ingest.orientation import count_turned
 from ingest.slots import Frame, Slots
 
 log = logging.getLogger(__name__)
@@ -107,7 +108,8 @@ class Worker:
 
     def _feed(self, name: str, config: CameraConfig) -> Feed:
         size_for = partial(input_size, pixels=config.input_pixels)
-        return Feed(name, config.address, QUIET, size_for, partial(self._accept, name), config.decoder == "auto")
+        accept, gpu = partial(self._accept, name), config.decoder == "auto"
+        return Feed(name, config.address, QUIET, size_for, accept, gpu, config.rotate, "late" not in config.ignore)
 
     def _accept(self, name: str, frame: Frame) -> None:
         if watch := self.cameras.get(name):
@@ -137,7 +139,10 @@ class Worker:
         for (watch, frame), density in zip(batch, maps, strict=True):
             if not np.isfinite(density.sum()):
                 watch.reject(COUNTER_FAILED, "the model's output is not a number")
-            elif seen := watch.observe(frame, density):
+                continue
+            on_trial = watch.wants_turned_counts(frame)
+            turned = count_turned(frame.rgb, counter.density, counter.bundle.stride) if on_trial else []
+            if seen := watch.observe(frame, density, turned):
                 age_s = time.monotonic() - frame.received
                 self.frame_age.observe(age_s)
                 self._outbox.put(watch.name, time.time() - age_s, counter.bundle.name, *seen)
@@ -151,4 +156,4 @@ def next_overload_s(interval_s: float, shedding: bool) -> float:
 
 
 def _connection(config: CameraConfig) -> object:
-    return config.address, config.input_pixels, config.decoder
+    return config.address, config.input_pixels, config.decoder, config.rotate, "late" in config.ignore

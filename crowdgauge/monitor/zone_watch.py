@@ -1,5 +1,6 @@
 """One zone over time: its alert and its trend."""
 
+import math
 from dataclasses import replace
 from datetime import datetime
 
@@ -9,14 +10,18 @@ from counting.zones import ZoneReading
 from crowdgauge.config.limits import Alerts
 from crowdgauge.monitor.status import LimitStatus, ZoneStatus
 from crowdgauge.store.ledger import Ledger
+from ingest.errors import Fault
 
 NEAR_LIMIT = 0.75
 SOON_S = 90
+MISLEADING_SHARE, MISLEADING_FOR_S = 0.3, 5  # of the people who may be there, missed; until then the level just stands
 
 
 class ZoneWatch:
     def __init__(self, camera: str, zone: str, alerts: Alerts, ledger: Ledger) -> None:
         self.alerts = alerts
+        self.hidden: Fault | None = None
+        self._misled_since = math.inf
         self._place, self._ledger = (camera, zone), ledger
         self._state = AlertState()
         self._reading: ZoneReading | None = None
@@ -28,11 +33,14 @@ class ZoneWatch:
         """The ledger's, since a restart or another worker may have set it."""
         return Level[self._ledger.standing(self._place).level]
 
-    def observe(self, reading: ZoneReading | None, now: float, local: datetime) -> None:
-        """None says that the camera is blind."""
-        self._reading, self._limits = reading, self.alerts.at(local)
+    def observe(self, reading: ZoneReading | None, now: float, local: datetime, hidden: Fault | None = None) -> None:
+        """None says that there is no picture. In a `hidden` zone, the reading can raise an alert, and is not shown."""
+        self._limits = self.alerts.at(local)
+        self._misled_since = min(self._misled_since, now) if reading and self._misleads(reading) else math.inf
+        self.hidden = hidden or (Fault.OBSTRUCTED if now - self._misled_since >= MISLEADING_FOR_S else None)
+        self._reading = None if self.hidden else reading
         for measure, trend in self._trends.items():
-            self._trends[measure] = follow(trend, value_of(reading, measure), now)
+            self._trends[measure] = follow(trend, value_of(self._reading, measure), now)
         before = self.level
         self._state = step(replace(self._state, level=before), reading, self._limits, now)
         if (level := self._state.level) == before:
@@ -50,6 +58,10 @@ class ZoneWatch:
             or ((seconds := self._seconds_to(limit)) is not None and seconds < SOON_S)
             for limit in self._limits.values()
         )
+
+    def tops_limits(self, reading: ZoneReading) -> bool:
+        """Then no number of missed people would change the level."""
+        return bool(self._limits) and all((each.measured(reading) or 0) >= each.value for each in self._limits.values())
 
     def status(self, fresh: bool) -> ZoneStatus:
         standing, reading = self._ledger.standing(self._place), self._reading if fresh else None
@@ -74,6 +86,15 @@ class ZoneWatch:
             None if slope is None else 60 * slope,
             self._seconds_to(critical) if critical else None,
         )
+
+    def _misleads(self, reading: ZoneReading) -> bool:
+        """So many people may be missed that the level would be another."""
+        for level, limit in self._limits.items():
+            value, missed = limit.measured(reading) or 0, limit.missed(reading)
+            turning_point = limit.clear if level <= self.level else limit.value
+            if value < turning_point <= value + missed and missed > MISLEADING_SHARE * (value + missed):
+                return True
+        return False
 
     def _seconds_to(self, limit: Limit) -> float | None:
         trend = self._trends[limit.measure]

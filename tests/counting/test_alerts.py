@@ -44,6 +44,30 @@ def test_without_a_reading_below_the_clear_level_there_is_no_all_clear(values, s
     assert "." not in levels(values, start)
 
 
+def levels_of(readings, start, every_s=1):
+    state, spelled = AlertState(start), ""
+    for number, reading in enumerate(readings):
+        state = step(state, reading, LIMITS, number * every_s)
+        spelled += ".WC"[state.level]
+    return spelled
+
+
+@pytest.mark.parametrize("spoilt", [None, ZoneReading(2, bounded=False), ZoneReading(2, missed_people=60)])
+def test_spoilt_readings_between_good_ones_do_not_discard_the_hold(spoilt):
+    assert levels_of([ZoneReading(50), spoilt] * 4, Level.ok, every_s=0.5) == "......WW"
+
+
+def test_a_lower_bound_raises_an_alert():
+    assert levels_of([ZoneReading(50, bounded=False)] * 4, Level.ok) == "...W"
+
+
+@given(st.lists(st.tuples(st.floats(0, 29), st.booleans()), max_size=30))
+def test_a_lower_bound_ends_an_alert_only_if_what_it_may_miss_could_not_keep_it_up(readings):
+    doubtful = [ZoneReading(people, missed_people=30.01 - people, bounded=bounded) for people, bounded in readings]
+    assert "." not in levels_of(doubtful, Level.warning)
+    assert levels_of([ZoneReading(10, missed_people=15)] * 5, Level.warning) == "WWWW."
+
+
 def test_a_density_alert_stands_when_its_calibration_is_void():
     assert levels([0] * 9, Level.critical, {Level.critical: Limit("density", 4, 1, 3, 1)}) == "C" * 9
 

@@ -1,6 +1,7 @@
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from threading import get_ident
 
 import cv2
 import numpy as np
@@ -77,6 +78,14 @@ def test_threads_share_a_counter_and_keep_their_own_results(counter, crowd):
     assert [count.density.sum() for count in together] == pytest.approx(
         [counter.count(p).people for p in pictures], rel=1e-4
     )
+
+
+def test_one_count_is_made_before_threads_can_make_their_first_together(monkeypatch):
+    """Two first calls into OpenVINO at once can deadlock. `benchmarks.starts` tries that hundreds of times."""
+    threads, density = [], cpu.CpuRuntime.density
+    monkeypatch.setattr(cpu.CpuRuntime, "density", lambda *given: threads.append(get_ident()) or density(*given))
+    Counter(runtime="cpu", precision="int8", parallel=True)
+    assert threads == [get_ident()]
 
 
 def test_int8_counts_as_float_does(crowd):

@@ -1,22 +1,18 @@
 """One camera's decisions, with the time given."""
 
-import time
-from functools import partial
-from types import SimpleNamespace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from crowdgauge.config.site import site_from
-from crowdgauge.monitor.camera_watch import ATTENTIVE, QUIET, CameraWatch
-from crowdgauge.monitor.inspection import Inspection
+from crowdgauge.monitor.camera_watch import ATTENTIVE, QUIET
 from crowdgauge.monitor.views import Views
 from crowdgauge.monitor.worker import next_overload_s
 from crowdgauge.simulator.floor_plan import marks_of
-from crowdgauge.store.ledger import REDIS, Ledger
+from crowdgauge.store.ledger import REDIS
 from ingest.cadence import Pace
-from ingest.slots import Frame
 from tests.support.cameras import LENS
+from tests.support.rig import Rig
 
 LIMIT = {"warning": {"people": 100, "hold": 0, "clear_hold": 4}}
 FLOOR = [(7, 12), (13, 12), (13, 18), (7, 18)]
@@ -25,29 +21,6 @@ CALIBRATION = {
     "height": LENS.position[2],
     "points": [{"image": mark, "floor": spot} for mark, spot in zip(marks_of(LENS, FLOOR), FLOOR, strict=True)],
 }
-
-
-class Rig:
-    def __init__(self, folder, rgb, redis=None, **settings):
-        self.folder, self.rgb, self.now = folder, rgb, time.monotonic()
-        self.ledger = Ledger(folder / "ledger.json", "test", with_webhook=False)
-        self.feed = SimpleNamespace(problem=None, facts=None)
-        self.views = Views(folder, redis)
-        inspection = Inspection(self.views.recall(["c"])["c"], partial(self.views.remember, "c"))
-        self.watch = CameraWatch("c", self.site(**settings), self.ledger, self.feed, inspection)
-
-    def site(self, **settings):
-        return site_from(
-            {"data_dir": self.folder, "cameras": {"c": {"url": "rtsp://h/s", "ignore": ["frozen"]} | settings}}
-        )
-
-    def see(self, people, seconds=1, rgb=None, size=LENS.size):
-        for _ in range(seconds):
-            self.now += 1
-            frame = Frame(self.rgb if rgb is None else rgb, size, self.now, 0)
-            self.watch.observe(frame, np.full((36, 64), people / 36 / 64, np.float32))
-        self.views.flush(redis_up=True)
-        return self.watch.status(self.now)
 
 
 @pytest.fixture
@@ -141,6 +114,15 @@ def test_a_moved_camera_stays_unknown_through_a_restart_until_it_is_confirmed(ri
     assert restarted.see(50, 2, rgb=shifted).reason == "moved"
     restarted.watch.confirm_view()
     assert restarted.see(50, 10, rgb=shifted).reason is None
+
+
+def test_a_view_of_the_first_format_still_says_that_the_camera_has_moved_and_knows_it_again(tmp_path, rig):
+    views = Views(tmp_path)
+    views.remember("c", Path(__file__).with_name("view-format-1.npz").read_bytes())
+    views.flush(redis_up=False)
+    camera = rig(zones={"z": {"polygon": [[0, 0], [1, 0], [1, 1]]}})
+    assert camera.see(50, 9, rgb=np.roll(camera.rgb, 90, axis=1)).reason == "moved"
+    assert camera.see(50, 4).reason is None
 
 
 def test_it_stays_unknown_on_another_machine_too(tmp_path, crowd, redis_server):

@@ -11,11 +11,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from counting.pictures import read_picture
 from counting.sizing import STANDARD_PIXELS, Size
 from crowdgauge.cli import options
 from crowdgauge.simulator.clip import CameraKind, write_clip
 from tests.support.clips import numbered_clip
-from tests.support.needs import need_program
+from tests.support.needs import need_data, need_program
 from tests.support.product import COMMAND, crowdgauge
 
 SMALL = ("--input-pixels", 256 * 192)
@@ -48,6 +49,27 @@ def test_a_folder_is_counted_past_its_bad_file(tmp_path, crowd, empty_hall):
     ]
     heat = [cv2.imread(str(path)) for path in sorted((tmp_path / "heat").iterdir())]
     assert np.median(heat[1][..., 2]) <= np.percentile(heat[1][..., 2], 99) - 60 and len(heat) == 2
+
+
+def test_a_black_blank_or_blurred_picture_is_unusable_and_not_nobody(tmp_path, crowd):
+    spoilt = {"dark": 0 * crowd.rgb, "covered": 0 * crowd.rgb + 130, "blurred": cv2.GaussianBlur(crowd.rgb, (0, 0), 5)}
+    for reason, rgb in spoilt.items():
+        Image.fromarray(rgb).save(tmp_path / f"{reason}.png")
+    rows = lines(crowdgauge("count", ".", "--json", "--csv", "out.csv", cwd=tmp_path))
+    assert [(row["source"], row["people"], row["unusable"]) for row in rows] == [
+        (f"{reason}.png", None, reason) for reason in sorted(spoilt)
+    ]
+    assert [row["people"] for row in csv.DictReader((tmp_path / "out.csv").read_text().splitlines())] == [""] * 3
+    assert crowdgauge("count", "dark.png", cwd=tmp_path).stdout == "dark.png: unusable (dark)\n"
+
+
+@pytest.mark.parametrize("rotate", [90, 180, 270])
+def test_probe_says_how_to_turn_a_camera(tmp_path, rotate):
+    rgb = np.rot90(read_picture(need_data("Mall/frames/seq_000001.jpg")), rotate // 90).copy()
+    write_clip(tmp_path / "c.mp4", [rgb] * 3, CameraKind(Size(*rgb.shape[1::-1]), mbps=20))
+    said = crowdgauge("probe", tmp_path / "c.mp4").stdout
+    assert "people:    unknown" in said
+    assert said.endswith(f"    rotate: {rotate}\n")
 
 
 def test_a_folder_that_may_not_be_read_is_reported_and_the_rest_counted(tmp_path):

@@ -13,6 +13,7 @@ from crowdgauge.config.site import Site
 from crowdgauge.monitor.sharding import Shard
 
 CAMERA = "cameras:\n  a:\n    url: rtsp://192.0.2.1/s\n"
+SLANTED = "[[0.103, 0.21], [0.77, 0.313], [0.52, 0.905]]"
 SQUARE = "[[0, 0], [0.5, 0], [0.5, 0.5], [0, 0.5]]"
 
 
@@ -46,6 +47,9 @@ def refusal(text):
             "site.yaml:4: cameras.a.masks.0.1.0: picture coordinates",
         ),
         (f"{CAMERA}    masks: [[[0, 0], [1, 1], [1, 0], [0, 0.5]]]\n", "crosses itself"),
+        (f"{CAMERA}    masks: [{SLANTED}]\n    zones: {{z: {{polygon: {SLANTED}}}}}\n", "outside the masks"),
+        (f"{CAMERA}    masks: [[[0, 0], [1, 0], [1, 1]], [[0, 0], [1, 1], [0, 1]]]\n", "outside the masks"),
+        (f"{CAMERA}    rotate: 45\n", "cameras.a.rotate: expected 90, 180 or 270"),
         (
             f"{CAMERA}    masks: [{SQUARE}]\n    zones: {{z: {{polygon: {SQUARE}}}}}\n",
             "site.yaml:5: cameras.a.zones.z: none of it",

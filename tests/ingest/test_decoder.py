@@ -65,6 +65,21 @@ def test_nothing_is_counted_between_damage_and_the_next_keyframe(tmp_path, codec
     assert decoder.damaged == 1
 
 
+@pytest.mark.parametrize("gop", [16, 17, 18, 49, 50, 51])
+@pytest.mark.parametrize("tuning", ["bframes=0", "bframes=0:interlaced=1", "bframes=2:b-adapt=0"])
+def test_a_lost_keyframe_is_noticed_whatever_number_the_next_picture_has(tmp_path, gop, tuning):
+    clip = numbered_clip(tmp_path / "c.ts", 3 * gop + 9, gop_s=gop / 25, tuning=tuning)
+    found, decoder = sampled(clip, Pace(0), lambda index, packet: None if index == 2 * gop else packet)
+    assert [index for index, _ in found if 2 * gop <= index < 3 * gop] == []
+    assert (found[-1][0], decoder.damaged) == (3 * gop + 8, 1)
+
+
+def test_the_first_keyframe_to_be_lost_is_noticed_by_a_repeated_number(tmp_path):
+    clip = numbered_clip(tmp_path / "c.ts", 110, gop_s=2)
+    found, _ = sampled(clip, Pace(0), lambda index, packet: None if index == 50 else packet)
+    assert [index for index, _ in found] == [*range(50), *range(100, 110)]
+
+
 @pytest.mark.parametrize("tuning", ["bframes=0", "bframes=0:intra-refresh=1"])
 def test_joining_within_a_group_waits_for_a_whole_picture(tmp_path, tuning):
     clip = numbered_clip(tmp_path / "c.ts", 200, tuning=tuning)

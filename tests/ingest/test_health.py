@@ -5,12 +5,16 @@ import cv2
 import numpy as np
 import pytest
 
+from benchmarks import spoilings
 from counting.pictures import read_picture
-from counting.sizing import fit
+from counting.sizing import Size, fit
+from crowdgauge.simulator.clip import CameraKind, write_clip
 from crowdgauge.simulator.lens import Lens
 from ingest.aim import Aim
+from ingest.edges import thumbnail
 from ingest.errors import Fault
-from ingest.health import Stillness, picture_fault, thumbnail
+from ingest.freeze import FROZEN_AFTER_S, FreezeDetector
+from ingest.health import camera_fault, picture_fault
 from tests.support.cameras import LENS, noisy, scene
 from tests.support.needs import need_data, need_footage
 
@@ -44,6 +48,8 @@ def infrared(rgb):
         (lambda rgb: np.full_like(rgb, 120), {Fault.COVERED}),
         (lambda rgb: cv2.resize(cv2.resize(rgb, (2, 2)), rgb.shape[1::-1]), {Fault.COVERED, Fault.BLURRED}),
         (lambda rgb: cv2.GaussianBlur(rgb, (0, 0), 10), {Fault.BLURRED}),
+        (lambda rgb: cv2.GaussianBlur(rgb, (0, 0), 4.8), {Fault.BLURRED}),
+        (lambda rgb: (0.13 * rgb + 150).astype(np.uint8), {Fault.HAZY}),
     ],
 )
 def test_a_spoilt_picture_is_unusable(crowd, rng, spoil, faults, clock):
@@ -63,10 +69,35 @@ def test_no_real_crowd_is_called_unusable(folder):
     assert [path.name for path in pictures if picture_fault(thumbnail(fit(read_picture(path))))] == []
 
 
+@pytest.mark.parametrize("card", [spoilings.colour_bars, spoilings.no_signal])
+@pytest.mark.parametrize("strength", [0, 1])
+def test_a_test_card_is_no_view(empty_hall, rng, card, strength):
+    assert camera_fault(thumbnail(with_clock(noisy(card(empty_hall.rgb, strength, 0), rng, 1))), 0) is Fault.COVERED
+    assert [camera_fault(thumbnail(empty_hall.rgb // dimmer), 0) for dimmer in (1, 2, 4)] == [None] * 3
+
+
 def frozen_after(pictures, people, keyframe_every=1):
-    stillness = Stillness()
-    verdicts = (stillness.frozen(thumbnail(rgb), people, n // keyframe_every, 2 * n) for n, rgb in enumerate(pictures))
-    return next((2 * n for n, frozen in enumerate(verdicts) if frozen), None)
+    """The people stand in the middle of the picture."""
+    detector, density = FreezeDetector(), np.pad(np.full((12, 20), people / 240, np.float32), ((12, 12), (22, 22)))
+    still = (
+        detector.still_for_s(thumbnail(rgb), density, n // keyframe_every, 2 * n) for n, rgb in enumerate(pictures)
+    )
+    return next((2 * n for n, seconds in enumerate(still) if seconds >= FROZEN_AFTER_S), None)
+
+
+@pytest.mark.parametrize("people", [0, 100])
+@pytest.mark.parametrize("clock_at", [(0.03, 0.06), (0.3, 0.5)])
+@pytest.mark.parametrize("codec", ["h264", "hevc"])
+def test_a_picture_that_freezes_under_a_running_clock_is_frozen(
+    tmp_path, crowd, empty_hall, rng, people, clock_at, codec
+):
+    rgb = cv2.resize((crowd if people else empty_hall).rgb, (512, 288), interpolation=cv2.INTER_AREA)
+    live = [noisy(np.roll(rgb, n // 3 % 2 * 2 * bool(people), axis=1), rng, 1.5) for n in range(60)]
+    frames = (spoilings.with_clock(each, 2 * n / 3, clock_at) for n, each in enumerate(live + live[-1:] * 75))
+    write_clip(clip := tmp_path / "c.mkv", frames, CameraKind(Size(512, 288), codec, gop_s=1, mbps=0.9, fps=3))
+    with av.open(str(clip)) as container:
+        keyframes = (each.to_ndarray(format="rgb24") for each in container.decode(video=0) if each.key_frame)
+        assert 66 <= frozen_after(keyframes, people) <= 80
 
 
 def test_a_repeated_picture_is_frozen_even_if_empty(empty_hall):
@@ -113,6 +144,10 @@ def test_a_camera_that_is_turned_or_tilted_has_moved(looks_at):
 def test_a_camera_that_is_rolled_or_zoomed_has_moved(footage, degrees, zoom):
     change = cv2.getRotationMatrix2D((384, 288), degrees, zoom)
     assert moved(footage[:10], [cv2.warpAffine(rgb, change, (768, 576)) for rgb in footage[10:]])
+
+
+def test_a_camera_that_turns_back_resumes(footage):
+    assert not moved(footage[:10], [panned(rgb, 0.2) for rgb in footage[10:]] + footage[:3])
 
 
 def test_a_camera_that_faces_something_else_has_moved(footage, empty_hall):

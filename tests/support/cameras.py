@@ -1,6 +1,7 @@
 """Cameras whose behaviour a test controls."""
 
 import contextlib
+import queue
 import socket
 import socketserver
 import threading
@@ -104,3 +105,42 @@ class Relay(TcpServer):
                 self.flowing.wait(120)
                 sink.sendall(data)
             sink.shutdown(socket.SHUT_WR)
+
+
+class BadLink(TcpServer):
+    """Passes RTSP through, but loses the RTP packets for which `loses(payload)` holds.
+
+    With a `speed`, it carries only so many seconds of video each second.
+    """
+
+    def __init__(self, port, loses=lambda payload: False, speed=None):
+        super().__init__(self._relay)
+        self._target, self.loses, self.speed = port, loses, speed
+
+    def _relay(self, client):
+        with socket.create_connection(("127.0.0.1", self._target)) as server:
+            threading.Thread(target=self._forward, args=(client, server), daemon=True).start()
+            waiting = queue.SimpleQueue()
+            threading.Thread(target=self._receive, args=(server.makefile("rb"), waiting), daemon=True).start()
+            last, delay_s = time.monotonic(), 0
+            while (entry := waiting.get()) and not self.closing.is_set():
+                arrived, data = entry
+                delay_s = delay_s + (arrived - last) * (1 / self.speed - 1) if self.speed else 0
+                last = arrived
+                time.sleep(max(arrived + delay_s - time.monotonic(), 0))
+                client.sendall(data)
+
+    def _forward(self, client, server):
+        with contextlib.suppress(OSError):
+            while data := client.recv(65536):
+                server.sendall(data)
+
+    def _receive(self, server, waiting):
+        with contextlib.suppress(OSError, ValueError):
+            while data := server.read(1):
+                if data == b"$":  # a channel, a length, and an RTP or RTCP packet
+                    data += server.read(3)
+                    data += server.read(int.from_bytes(data[2:]))
+                if not (data[:2] == b"$\0" and self.loses(data[16:])):
+                    waiting.put((time.monotonic(), data))
+        waiting.put(None)

@@ -4,15 +4,16 @@ import json
 import re
 from http.client import HTTPConnection
 
+import numpy as np
 import pytest
 import yaml
 from playwright.sync_api import expect, sync_playwright
 
-from counting.pictures import from_jpeg
+from counting.pictures import from_jpeg, read_picture
 from crowdgauge.retraining.library import Library
 from crowdgauge.simulator.floor_plan import marks_of
 from tests.support.cameras import LENS, MjpegCamera
-from tests.support.needs import need_program
+from tests.support.needs import need_data, need_program
 from tests.support.processes import wait_for
 from tests.support.product import QUICK, Site, crowdgauge
 
@@ -101,6 +102,22 @@ def test_an_operator_goes_from_an_address_to_an_acknowledged_density_alert(tmp_p
     assert len(yaml.safe_load(site.config.read_text())["cameras"]["hall"]["masks"]) == 1
     areas = json.loads(crowdgauge("check", site.config, "--json").stdout)["cameras"]["hall"]["zones"]
     assert areas["middle"]["area_m2"] == pytest.approx(20, rel=0.05)
+
+
+def test_a_sideways_camera_is_unknown_until_it_is_turned_in_set_up(tmp_path, page):
+    upright = read_picture(need_data("Mall/frames/seq_000001.jpg"))  # 29 people
+    with MjpegCamera(np.rot90(upright).copy(), fps=3) as camera:
+        settings = {"url": camera.url, "ignore": ["frozen"], "masks": [[[0, 0], [0.1, 0], [0, 0.2]]]}
+        with Site(tmp_path, {"cameras": {"hall": settings}}) as site:
+            page.goto(f"{site.url}/#/camera/hall")
+            page.get_by_role("link", name="Set up").click()
+            expect(page.locator(".cover")).to_contain_text('sideways, so people are missed; set "rotate: 90"')
+            assert (site.metric("camera_unknown", reason="rotated"), site.metric("camera_people")) == (1, None)
+            page.get_by_role("button", name="Turn right").click()
+            expect(page.locator(".picture:not(.blank):not(.blind)")).to_be_visible()
+            assert site.metric("camera_people") == pytest.approx(29, abs=8)
+    saved = yaml.safe_load(site.config.read_text())["cameras"]["hall"]
+    assert (saved["rotate"], saved["masks"]) == (90, [[[1, 0], [1, 0.1], [0.8, 0]]])
 
 
 def test_the_overview_is_worst_first_and_never_green_when_blind(tmp_path, page, camera):

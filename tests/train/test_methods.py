@@ -11,7 +11,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from counting.cpu import CpuRuntime
+from counting.cpu import CpuRuntime, Graph
 from crowdgauge.config.recipes import load_stages
 from tests.support.clips import numbered_clip
 from tests.support.needs import ROOT, need_module
@@ -75,7 +75,7 @@ def test_other_networks_export_and_count_as_they_do_in_pytorch(spec, crowd):
         expected = network.eval()(torch.from_numpy(frames)).sum((1, 2)).tolist()
     graph = trace(network)
     for exported in (to_fp16(graph), Quantiser(graph, frames).write(allow_unsigned=True)):
-        counted = [density.sum() for density in CpuRuntime(exported.SerializeToString(), "test").density(frames)]
+        counted = [density.sum() for density in CpuRuntime(Graph(exported.SerializeToString), "test").density(frames)]
         assert counted == pytest.approx(expected, rel=0.03)
 
 

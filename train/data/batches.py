@@ -1,6 +1,7 @@
 """A recipe's pictures as training batches."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -12,12 +13,13 @@ from counting.pictures import upright_size
 from counting.sizing import Rgb
 from train.data.crops import load_fitted, random_crop
 from train.data.damage import damage, infrared, recolour, shade
-from train.data.datasets import read_dataset
+from train.data.datasets import read_dataset, read_pictures
 from train.data.disguise import hide_behind, recolour_hair, stripes
 from train.data.sample import Points, Sample
 from train.data.targets import density_target
 from train.data.unlabelled import Still, find_stills, load_still, nested_crops
 from train.recipe import Labelled, Recipe, SceneFilter, Source
+from train.teacher.labelling import model_labelled
 
 
 class Batches:
@@ -78,14 +80,16 @@ class Batches:
 
 def select(data: Labelled) -> list[Sample]:
     """Every picture is opened now, so that a bad one is named before training starts."""
-    samples = read_dataset(data.path, data.split)[:: data.every]
+    taught = data.labels == "teacher"
+    found = (read_pictures if taught else read_dataset)(data.path, data.split)
+    samples = [replace(sample, input_pixels=data.input_pixels) for sample in found[:: data.every]]
     if scenes := data.scenes:
         samples = [sample for sample in samples if _passes(sample, scenes)]
         if not samples:
             raise InputError(f"{data.path}: no picture passes the scene filter, which needs a set with GCC's lists")
     for sample in samples:
         upright_size(sample.picture)
-    return samples
+    return model_labelled(samples) if taught else samples
 
 
 def _passes(sample: Sample, scenes: SceneFilter) -> bool:

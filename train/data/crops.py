@@ -13,7 +13,7 @@ from counting.sizing import Rgb, fit
 from train.data.sample import Points, Sample
 from train.recipe import Crops
 
-CACHED_PICTURES = 1500  # 3.5 GB at the standard size; larger sets stream from disk
+CACHED_PICTURES = 3500  # 8 GB at the standard size; larger sets stream from disk
 CLUTTER_CELL = 32  # pixels
 
 Zooms = tuple[float, float]

@@ -14,15 +14,17 @@ def damage(rgb: Rgb, rng: Generator) -> Rgb:
     size = Size(rgb.shape[1], rgb.shape[0])
     rgb = _relight(rgb, rng)
     if rng.random() < 0.3:
-        rgb = np.asarray(cv2.GaussianBlur(rgb, (0, 0), rng.uniform(0.4, 1.3)))
+        rgb = np.asarray(cv2.GaussianBlur(rgb, (0, 0), rng.uniform(0.4, 1.6)))
     if rng.random() < 0.6:
-        shrink = rng.uniform(0.35, 0.85)
+        shrink = rng.uniform(0.3, 0.85)
         rgb = resize(rgb, Size(round(size.width * shrink), round(size.height * shrink)))
     if rng.random() < 0.4:
-        noise = rng.standard_normal((*rgb.shape[:2], 1), np.float32) * rng.uniform(2, 9)
+        noise = rng.standard_normal((*rgb.shape[:2], 1), np.float32) * np.exp(rng.uniform(np.log(2), np.log(20)))
         rgb = np.clip(rgb + noise, 0, 255).astype(np.uint8)
     if rng.random() < 0.6:
         rgb = from_jpeg(to_jpeg(rgb, int(rng.integers(25, 85))))
+    if rng.random() < 0.12:  # a recorder that enlarges by repeating pixels
+        return np.asarray(cv2.resize(rgb, size, interpolation=cv2.INTER_NEAREST_EXACT))
     return resize(rgb, size)
 
 

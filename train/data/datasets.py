@@ -8,7 +8,7 @@ from counting.errors import InputError
 from train.data import published
 from train.data.exports import exported
 from train.data.gcc import gcc
-from train.data.sample import Sample, Splits
+from train.data.sample import Sample, Splits, as_points, pictures_in
 
 VALIDATION_EVERY = 10
 FOLDS = 5
@@ -32,7 +32,15 @@ def read_dataset(folder: Path, split: str | None = None) -> list[Sample]:
     `S-val` is every tenth picture of split S and `S-fit` the rest; `val` and `fit` are those of `train`, unless the
     set has a `val` of its own. `fold-N` is a fifth of `train`, and `without-fold-N` the rest.
     """
-    splits = _recognise(folder)
+    return _split_of(folder, _recognise(folder), split)
+
+
+def read_pictures(folder: Path, split: str) -> list[Sample]:
+    """A folder of pictures with no labels, which are its `train` split. They come with no heads."""
+    return _split_of(folder, {"train": [Sample(picture, as_points([])) for picture in pictures_in(folder)]}, split)
+
+
+def _split_of(folder: Path, splits: Splits, split: str | None) -> list[Sample]:
     split = split or next((name for name in ("test", "val", "train") if name in splits), "all")
     if not (samples := splits.get(split) or _derived(splits, split)):
         raise InputError(f'{folder}: no pictures in split "{split}"; it has {", ".join(splits)}')

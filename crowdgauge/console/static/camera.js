@@ -46,7 +46,7 @@ export function cameraPage(name) {
     refresh(title,
       h("h1", {}, name),
       h("span", { class: "hint" }, camera.codec && camera.size && `${camera.size.join("×")} ${camera.codec}, decoded on the ${camera.decoder}`),
-      camera.reason === "moved" && site.admin && button("The zones are right: confirm this view", () => request("confirm-view", { camera: name }, {}), "primary"),
+      camera.confirmable && site.admin && button(camera.reason === "rotated" ? "It is upright: confirm this view" : "The view and the zones are right: confirm this view", () => request("confirm-view", { camera: name }, {}), "primary"),
       site.editable && h("a", { class: "button", href: cameraLink(name, "setup") }, "Set up"));
     refresh(zones, zoneTable(site, site.order.filter(([each]) => each === name)), outlines?.doubts.map((doubt) => h("p", { class: "hint" }, `Note: ${doubt}.`)));
     picture.update(camera);

@@ -4,6 +4,7 @@ import { request, submitting } from "./api.js";
 import { button, cameraLink, field, h, show } from "./dom.js";
 import { dot, label, livePicture, shape, topCorner } from "./picture.js";
 import { limitsForm, pointsForm, zoneForm } from "./setup-forms.js";
+import { turned } from "./turning.js";
 
 const round = (value, digits) => +value.toFixed(digits);
 
@@ -104,6 +105,9 @@ export function setupPage(name) {
     const panel = (title, ...content) => h("section", { class: "panel" }, h("h2", {}, title), content);
     const removing = (remove) => () => (remove(), showForms());
     show(side,
+      panel("Orientation",
+        h("p", { class: "hint" }, "People must stand upright in the picture. Turning it saves at once, and turns what is drawn with it."),
+        h("div", { class: "actions" }, [[270, "Turn left"], [180, "Turn over"], [90, "Turn right"]].map(([degrees, text]) => button(text, () => turn(degrees))))),
       panel("1. Calibration",
         h("p", { class: "hint" }, "For people per m², mark a large rectangle on the floor whose sides you know."),
         h("div", { class: "actions" }, field("Near side, m", inputs.width), field("Depth, m", inputs.depth), field("Camera up, m", inputs.height)),
@@ -141,11 +145,16 @@ export function setupPage(name) {
     location.hash = cameraLink(name);
   }
 
-  request("settings", { camera: name }).then((stored) => {
+  async function load() {
+    const stored = await request("settings", { camera: name });
     [settings, revision] = [{ zones: {}, masks: [], ...stored.settings }, stored.revision];
     showForms();
-    solve();
-  }, (refusal) => (error.textContent = refusal.message));
+    await solve();
+  }
+
+  const report = (refusal) => (error.textContent = refusal.message);
+  const turn = (degrees) => request("settings", { camera: name }, { settings: turned(settings, degrees), revision }).then(load).catch(report);
+  load().catch(report);
 
   function update(site) {
     const camera = site.cameras.find((each) => each.camera === name);

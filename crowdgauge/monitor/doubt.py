@@ -1,0 +1,57 @@
+"""What a spoilt part of the picture means for each zone."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from counting.runtime import Density
+from counting.zones import ZoneGrid, ZoneReading
+from crowdgauge.monitor.inspection import Verdict
+from ingest.edges import Floats, resample, shrink
+from ingest.errors import Fault
+from ingest.reference import TILES
+
+BLIND_SHARE = {Fault.MOVED: 0.2, Fault.OBSTRUCTED: 0.5}  # of the places where a zone's people are
+BLIND_SHARE_OTHERWISE = 0.33
+LONGEST_TRAIN_STOP_S = 300
+NEGLIGIBLE_PEOPLE, NEGLIGIBLE_SHARE = 0.3, 0.15  # within the counter's own error
+
+
+class Doubts:
+    """Readings as lower bounds, each with how much it may miss."""
+
+    def __init__(self, grid: ZoneGrid) -> None:
+        self._grid = grid
+        self._tiles: dict[str, Floats] = {name: shrink(share, TILES) for name, share in grid.shares.items()}
+        self._obstructed_since: dict[str, float] = {}
+
+    def read(
+        self, density: Density, verdict: Verdict, ignored: Collection[str], now: float
+    ) -> tuple[dict[str, ZoneReading], dict[str, Fault]]:
+        """Each zone's reading, and the cause for each that cannot be seen."""
+        readings, seen = self._grid.read(density), verdict.visibility
+        if verdict.fault:
+            return _unbounded(readings, readings), dict.fromkeys(readings, verdict.fault)
+        if seen is None or seen.cause in ignored:
+            return _unbounded(readings, readings if verdict.still else ()), {}
+
+        if seen.missed.sum() > NEGLIGIBLE_PEOPLE:
+            at_most = self._grid.read(density + resample(seen.missed, density.shape[::-1]))
+            readings = {name: _bounded(reading, at_most[name]) for name, reading in readings.items()}
+        blind_share = BLIND_SHARE.get(seen.cause, BLIND_SHARE_OTHERWISE)
+        hidden = [name for name, tiles in self._tiles.items() if seen.hidden_share(tiles) >= blind_share]
+        self._obstructed_since = {name: self._obstructed_since.get(name, now) for name in hidden}
+        patience_s = LONGEST_TRAIN_STOP_S if seen.cause is Fault.OBSTRUCTED else 0
+        blind = {name: seen.cause for name, since in self._obstructed_since.items() if now - since >= patience_s}
+        return _unbounded(readings, readings if verdict.still else hidden), blind
+
+
+def _bounded(reading: ZoneReading, at_most: ZoneReading) -> ZoneReading:
+    def missed(counted: float | None, most: float | None) -> float:
+        return most - counted if most and counted is not None and counted < (1 - NEGLIGIBLE_SHARE) * most else 0
+
+    people, per_m2 = missed(reading.people, at_most.people), missed(reading.peak_per_m2, at_most.peak_per_m2)
+    return replace(reading, missed_people=people, missed_per_m2=per_m2)
+
+
+def _unbounded(readings: dict[str, ZoneReading], names: Collection[str]) -> dict[str, ZoneReading]:
+    return readings | {name: replace(readings[name], bounded=False) for name in names}

@@ -1,0 +1,64 @@
+"""What the checks have learned of a camera's view, as bytes."""
+
+import io
+import zipfile
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
+
+import numpy as np
+
+from ingest.aim import Aim, View
+from ingest.occupancy import Occupancy
+from ingest.orientation import OrientationCheck
+from ingest.reference import ReferenceView
+from ingest.visibility import VisibilityCheck
+
+FORMAT = 2  # version 1 has only `moved` and the fields of View
+OTHER = "other_"
+
+
+@dataclass(slots=True, eq=False)
+class RememberedView:
+    rotate: int = 0
+    aim: Aim = field(default_factory=Aim)
+    visibility: VisibilityCheck = field(default_factory=VisibilityCheck)
+    other_state: VisibilityCheck | None = None  # of the same place, such as with its shutters down
+    orientation: OrientationCheck = field(default_factory=OrientationCheck)
+
+
+def pack_view(view: RememberedView) -> bytes:
+    arrays: dict[str, Any] = {"v": FORMAT, "rotate": view.rotate, "moved": view.aim.moved}
+    arrays |= {"needed_turn": view.orientation.needed_turn, "upright": view.orientation.confirmed}
+    arrays |= _arrays(view.visibility, "") | (_arrays(view.other_state, OTHER) if view.other_state else {})
+    np.savez(file := io.BytesIO(), **arrays, **(view.aim.view._asdict() if view.aim.view else {}))
+    return file.getvalue()
+
+
+def unpack_view(content: bytes) -> RememberedView:
+    """One that is empty or damaged is learned again."""
+    try:
+        with np.load(io.BytesIO(content)) as stored:
+            aim = Aim(
+                View(*(stored[name] for name in View._fields)) if "outline" in stored else None, bool(stored["moved"])
+            )
+            if stored["v"] == 1:
+                return RememberedView(aim=aim)
+            other_state = _check(stored, OTHER) if f"{OTHER}edges" in stored else None
+            orientation = OrientationCheck(int(stored["needed_turn"]), bool(stored["upright"]))
+            return RememberedView(int(stored["rotate"]), aim, _check(stored, ""), other_state, orientation)
+    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+        return RememberedView()
+
+
+def _arrays(check: VisibilityCheck, prefix: str) -> dict[str, Any]:
+    arrays = asdict(check.occupancy) | {
+        "edges": check.reference.edges.astype(np.float16),
+        "seen_s": check.reference.seen_s,
+    }
+    return {prefix + name: array for name, array in arrays.items()}
+
+
+def _check(stored: Mapping[str, Any], prefix: str) -> VisibilityCheck:
+    reference = ReferenceView(stored[f"{prefix}edges"].astype(np.float32), stored[f"{prefix}seen_s"])
+    return VisibilityCheck(reference, Occupancy(*(stored[prefix + each.name] for each in fields(Occupancy))))

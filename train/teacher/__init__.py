@@ -1,0 +1,1 @@
+"""A large, slow and accurate counter that labels pictures for the small ones."""

@@ -1,0 +1,54 @@
+"""Counting with the teacher: in PyTorch on a GPU, and in OpenVINO on a CPU, where that takes half the time."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from counting.bundle import Bundle, open_bundle
+from counting.cpu import CpuRuntime, Graph, has_bf16
+from counting.errors import InputError, needs_extra
+from counting.runtime import Density, Precision, RuntimeName
+from counting.sizing import Rgb, Size
+from train.teacher.windows import WINDOW, count_by_windows
+
+TEACHER = "teacher"
+NVIDIA_DRIVER = Path("/dev/nvidiactl")  # without one, PyTorch need not be imported to ask for a GPU
+
+
+def teacher_bundle() -> Bundle:
+    return open_bundle(Path(__file__).parent)
+
+
+class TeacherRuntime:
+    batch = 1
+
+    def __init__(self, name: str, precision: str, lanes: int, count_windows: Callable[[Rgb], Density]) -> None:
+        self.name, self.precision, self.lanes, self._count_windows = name, precision, lanes, count_windows
+
+    def prepare(self, size: Size) -> None:
+        pass
+
+    def density(self, frames: Sequence[Rgb]) -> list[Density]:
+        return [count_by_windows(rgb, self._count_windows) for rgb in frames]
+
+
+def open_teacher(name: RuntimeName, precision: Precision, threads: int, lanes: int) -> TeacherRuntime:
+    if name == "tensorrt" or precision == "int8":
+        raise InputError("the teacher has no TensorRT engine and no INT8 graph; leave runtime and precision at auto")
+    bundle = teacher_bundle()
+    if name == "auto" and NVIDIA_DRIVER.exists():
+        with needs_extra("train"):
+            from train.teacher.loading import on_gpu
+        if count_windows := on_gpu(bundle):
+            return TeacherRuntime("cuda", "bf16", 1, count_windows)
+
+    def read_graph() -> bytes:
+        with needs_extra("train"):
+            from train.teacher.loading import onnx_graph
+        return onnx_graph(bundle)
+
+    arithmetic = "bf16" if precision == "auto" and has_bf16() else "f32"
+    graph = Graph(read_graph, f"teacher-{bundle.version}-{arithmetic}", WINDOW, arithmetic)
+    cpu = CpuRuntime(graph, arithmetic.replace("f32", "fp32"), threads, lanes)
+    return TeacherRuntime(cpu.name, cpu.precision, lanes, lambda windows: np.stack(cpu.density(list(windows))))

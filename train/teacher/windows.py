@@ -1,0 +1,50 @@
+"""Counting a picture of any size with a network that takes one square window."""
+
+import math
+from collections.abc import Callable
+from itertools import product
+
+import cv2
+import numpy as np
+
+from counting.runtime import Density
+from counting.sizing import Rgb, Size, resize
+
+WINDOW, STRIDE = 384, 8
+CELLS = WINDOW // STRIDE
+LONGEST_STEP = 320  # without any overlap, heads on the seams move a count by up to a tenth
+STRETCH = (0.75, 1.2)  # a side this near the window's is stretched to it, which saves a second window
+BLEND_CELLS = 10
+PADDING_GREY = 115
+
+
+def count_by_windows(rgb: Rgb, network: Callable[[Rgb], Density]) -> Density:
+    """People per cell. Where windows overlap, each counts for less toward its edge."""
+    size = Size(*(WINDOW if STRETCH[0] <= side / WINDOW <= STRETCH[1] else side for side in rgb.shape[1::-1]))
+    margins = ((0, max(WINDOW - size.height, 0)), (0, max(WINDOW - size.width, 0)), (0, 0))
+    padded = np.pad(resize(rgb, size), margins, constant_values=PADDING_GREY)
+    corners = list(product(*map(_starts, padded.shape[:2])))
+    windows = np.stack([padded[STRIDE * row :, STRIDE * column :][:WINDOW, :WINDOW] for row, column in corners])
+
+    # The softplus is taken here: in BF16, OpenVINO's gives random values where the network is surest of nobody.
+    densities = np.logaddexp(0, network(windows))
+    ramp = np.minimum(np.minimum(np.arange(CELLS), np.arange(CELLS)[::-1]) + 0.5, BLEND_CELLS) ** 2
+    weight = np.outer(ramp, ramp)
+    total, weights = np.zeros((2, padded.shape[0] // STRIDE, padded.shape[1] // STRIDE))
+    for (row, column), density in zip(corners, densities, strict=True):
+        total[row : row + CELLS, column : column + CELLS] += weight * density
+        weights[row : row + CELLS, column : column + CELLS] += weight
+    whole = (total / weights)[: size.height // STRIDE, : size.width // STRIDE]
+    return _with_shape(whole.astype(np.float32), rgb.shape[0] // STRIDE, rgb.shape[1] // STRIDE)
+
+
+def _starts(side: int) -> list[int]:
+    windows = math.ceil((side - WINDOW) / LONGEST_STEP) + 1
+    return [round(start) for start in np.linspace(0, (side - WINDOW) // STRIDE, windows)]
+
+
+def _with_shape(density: Density, rows: int, columns: int) -> Density:
+    if density.shape == (rows, columns):
+        return density
+    stretched = np.asarray(cv2.resize(density, (columns, rows)), np.float32)
+    return stretched * np.float32(density.sum() / max(stretched.sum(), 1e-9))
