@@ -155,6 +155,15 @@ RULES = (
         wait="1m",
     ),
     Rule(
+        "CameraReadsLow",
+        "warning",
+        CAMERA,
+        "crowdgauge_camera_teacher_gap_ratio < -0.2",
+        (f"{CAMERA_NAME}: it counts over a fifth fewer people than the teacher does",),
+        "Its alerts may come late. Label some of its frames in the console, or lower its limits until it is retrained.",
+        wait="1m",
+    ),
+    Rule(
         "ModelRefused",
         "warning",
         SITE,

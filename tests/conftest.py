@@ -1,6 +1,9 @@
+import os
+
 import pytest
 from hypothesis import settings
 
+from counting.cache import cache_folder
 from tests.support.cameras import scene
 from tests.support.servers import RedisServer
 
@@ -10,8 +13,9 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def _private_cache(tmp_path_factory):
-    """Tests leave the user's engine cache alone."""
+    """Tests leave the user's engine cache alone, and download the teacher's backbone only once."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_HOME", os.environ.get("HF_HOME") or str(cache_folder().with_name("huggingface")))
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         yield
 

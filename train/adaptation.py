@@ -21,7 +21,7 @@ from train.counter_run import learn, load_network
 from train.data.batches import Batches
 from train.data.crops import load_fitted
 from train.data.sample import Sample
-from train.data.unlabelled import Still
+from train.data.site import SitePictures
 from train.devices import set_up_device
 from train.export import export
 from train.loop import Batch, Progress, fit
@@ -48,8 +48,7 @@ FEWEST_STEPS = 40  # however short the time, or busy the machine
 
 @dataclass(frozen=True, slots=True)
 class Lessons:
-    labelled: Sequence[Sample]
-    unlabelled: Sequence[Still]
+    site: SitePictures
     rehearsal: Sequence[Rgb]  # at input size; the base model says what they hold
     checks: Sequence[tuple[Rgb, Rgb]]  # places packed and empty, which it is steered by and does not learn from
 
@@ -71,11 +70,11 @@ class RehearsingBatches:
 def adapt(base: Bundle, lessons: Lessons, out: Path, card: dict[str, Any], deadline: float, progress: Progress) -> None:
     """Writes a bundle at about `deadline`, on the monotonic clock."""
     with tempfile.TemporaryDirectory(prefix="crowdgauge-") as scratch:
-        recipe = _recipe(base, Path(scratch), bool(lessons.unlabelled))
+        sources, steering = _sources(pictures := lessons.site)
+        recipe = _recipe(base, Path(scratch), len(sources), bool(pictures.unlabelled))
         network = load_network(base).to(set_up_device(None), memory_format=torch.channels_last)  # type: ignore[call-overload]
         teacher, average = (copy.deepcopy(network).eval() for _ in range(2))
-        learned, steering = _split(lessons.labelled)
-        site = Batches(recipe, [learned], lessons.unlabelled)
+        site = Batches(recipe, sources, pictures.unlabelled)
         batches = RehearsingBatches(site, lessons.rehearsal)
         network.backbone.freeze_before_stride(8)
         speed_up_depthwise(network)
@@ -104,14 +103,24 @@ def adapt(base: Bundle, lessons: Lessons, out: Path, card: dict[str, Any], deadl
     kept = retreat(average, teacher, lessons.checks)
     log.info("%d steps taken, and %.0f%% of their change kept; exporting", state.step, 100 * kept)
     training = {"start": base.name, "start_version": base.version, "steps": state.step, "change_kept": kept}
-    training |= {"cpu_hours": round(state.cpu_seconds / 3600, 2), "unlabelled_images": len(lessons.unlabelled)}
-    own = {"name": "the site's own", "images": len(lessons.labelled)}
+    training |= {"cpu_hours": round(state.cpu_seconds / 3600, 2), "unlabelled_images": len(pictures.unlabelled)}
+    own = {"name": "the site's own", "images": len(pictures.labelled), "model_labelled": len(pictures.model_labelled)}
     card = card | {"network": base.card["network"], "training": training, "data": [*base.card.get("data", []), own]}
     calibration = [
         rgb for n in range(8) for name, crops in batches[n].items() if name in ("rgb", "rehearsed") for rgb in crops
     ]
-    proof = [*(load_fitted(sample)[0] for sample in lessons.labelled[:2]), *lessons.rehearsal[:2]]
+    proof = [*(load_fitted(sample)[0] for sample in pictures.with_heads[:2]), *lessons.rehearsal[:2]]
     export(state.average, out, card, calibration, proof, {})
+
+
+def _sources(site: SitePictures) -> tuple[list[list[Sample]], list[tuple[Rgb, float]]]:
+    """People's labels give half of the crops, however few they are, and steer if there are enough of them."""
+    people_steer = round(SPARED_SHARE * len(site.labelled)) >= SPARED[0] or len(site.labelled) > len(
+        site.model_labelled
+    )
+    leading, other = (site.labelled, site.model_labelled) if people_steer else (site.model_labelled, site.labelled)
+    learned, steering = _split(leading)
+    return [samples for samples in (learned, list(other)) if samples], steering
 
 
 def _split(labelled: Sequence[Sample]) -> tuple[list[Sample], list[tuple[Rgb, float]]]:
@@ -125,13 +134,13 @@ def _split(labelled: Sequence[Sample]) -> tuple[list[Sample], list[tuple[Rgb, fl
     return list(labelled[:-spared]), [(load_fitted(each)[0], len(each.heads_xy)) for each in labelled[-spared:]]
 
 
-def _recipe(base: Bundle, out: Path, ranked: bool) -> Recipe:
+def _recipe(base: Bundle, out: Path, sources: int, ranked: bool) -> Recipe:
     """The pictures are handed over, so its paths lead nowhere."""
     here = {"path": out}
     return Recipe.model_validate(
         {
             **{"name": "adapt", "out": out, "network": base.card["network"], "validation": {"none": here}},
-            "data": [here | {"zoom": SITE_ZOOM}],
+            "data": [here | {"zoom": SITE_ZOOM}] * sources,
             "ranking": {"pictures": [here], "batch": 1, "size": 128} if ranked else None,
             "crops": {"size": SIDE, "near_head": NEAR_HEAD, "damage": 0.1, "tilt_degrees": 2},
             **{"batch": SITE_CROPS, "checkpoint_every": NOMINAL_STEPS},

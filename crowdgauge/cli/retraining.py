@@ -4,6 +4,7 @@ import json
 import os
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from typer import Argument, Option, Typer
@@ -23,41 +24,32 @@ MINUTES = Option(min=0.01, max=1440, help="How long to take.")
 
 @app.command()
 def adapt(
-    data: Data,
+    data: Annotated[Path, Argument(help="Pictures with their labels, or plain pictures and videos for the teacher.")],
     out: Annotated[Path, Option(help="A new folder for the bundle.")],
     model: Model = "fast",
     unlabelled: Annotated[Path | None, Option(help="More pictures and videos of the site, with no labels.")] = None,
     minutes: Annotated[float, MINUTES] = 10,
-    split: Annotated[str, Option(help="The part of DATA to learn from.")] = "train",
+    split: Annotated[str, Option(help="The part of a labelled DATA to learn from.")] = "train",
 ) -> None:
-    """Fit a model to one site's labelled pictures."""
+    """Fit a model to one site's pictures."""
     started = time.monotonic()
     from counting.counter import Counter
-    from crowdgauge.retraining.exchange import finished
-    from train.data.batches import select
-    from train.data.unlabelled import find_stills
-    from train.recipe import Labelled, Pictures
+    from crowdgauge.retraining.teaching import read_site_pictures
 
     _new_folder(out := out.resolve())
     counter = Counter(model, "cpu", precision="float")
-    if not (samples := finished(select(Labelled(path=data, split=split)), counter)):
-        raise InputError(f"{data}: no picture has a point on it")
-    stills = find_stills([Pictures(path=unlabelled)]) if unlabelled else []
     with needs_extra("train"):
         from crowdgauge.retraining.adapting import adapt_to_site
 
-    with progress_bar() as bar:
-        task, card = bar.add_task("adapting", total=100), {"name": out.name}
-        adapt_to_site(
-            counter.bundle,
-            samples,
-            stills,
-            out,
-            card,
-            started,
-            minutes,
-            lambda done: bar.update(task, completed=100 * done),
-        )
+    with TemporaryDirectory(prefix="crowdgauge-") as scratch, progress_bar() as bar:
+        task = bar.add_task("adapting", total=100)
+
+        def show(done: float) -> None:
+            bar.update(task, completed=100 * done)
+
+        labelled_by = started + 60 * minutes / 2
+        pictures = read_site_pictures(data, split, unlabelled, counter, Path(scratch), labelled_by)
+        adapt_to_site(counter.bundle, pictures, out, {"name": out.name}, started, minutes, show)
     print(out)
 
 
@@ -67,7 +59,7 @@ def retrain(
     minutes: Annotated[float | None, MINUTES] = None,
     as_json: Json = False,
 ) -> None:
-    """Adapt to the site's labels if any are new, and promote the result if it is better and no less safe."""
+    """Have the teacher label kept frames, adapt to new labels, and promote the result if it is better and safe."""
     os.nice(19)  # before any thread starts
     from dataclasses import asdict
 

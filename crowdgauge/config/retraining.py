@@ -56,5 +56,6 @@ class Retraining(Strict):
     retention: Annotated[LongSeconds, AfterValidator(_an_hour_or_more)] = 30 * DAY_S
     schedule: Annotated[str, AfterValidator(_cron)] | None = None
     external: bool = False  # a timer or a CronJob keeps the schedule, and `run` only watches that it does
+    teacher: bool = True  # it labels the kept frames that no person has
     minutes: Annotated[float, Field(gt=0, le=1440)] = 10
     base: Annotated[ModelName, AfterValidator(_not_site)] = "fast"

@@ -40,11 +40,13 @@ def labelling_routes(monitor: Monitor, access: Access) -> APIRouter:
 
     @routes.get("/frames/heads")
     def heads(id: str) -> dict[str, Any]:
-        """A person's, or else the model's proposal, which is stored nowhere."""
+        """A person's, or else the teacher's, or else the serving model's proposal, which is stored nowhere."""
         if not (found := library.frame(id)) or not (jpeg := library.jpeg(id)):
             raise HTTPException(*GONE)
         (frame, label), size = found, jpeg_size(jpeg)
-        points = propose_heads(density_of(monitor.worker.counter, frame, jpeg)) * size if label is None else label
+        points = library.model_labels(id).get(id) if label is None else label
+        if points is None:
+            points = as_points(propose_heads(density_of(monitor.worker.counter, frame, jpeg)) * size)
         return {
             "camera": frame.camera,
             "time": frame.time,

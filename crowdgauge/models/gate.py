@@ -12,6 +12,8 @@ from crowdgauge.simulator.extremes import extremes
 
 SEED, HALLS = 2, 5
 OVERALL, DENSE, EMPTY = "all held-out frames", "dense crowds", "empty scenes"
+AGREEMENT = "model-labelled frames"
+MIN_LABELLED = 3
 # INT8 alone moves counts by about 1%, so a difference this small is no evidence of harm.
 NOISE_SHARE, NOISE_PEOPLE = 0.02, 0.2
 EMPTY_PEOPLE = 0.5  # which still rounds to nobody
@@ -25,15 +27,17 @@ class Trial:
     rgb: Rgb
     people: int
     camera: str | None = None  # None for a built-in scene
+    model_labelled: bool = False  # `people` is only the teacher's count
 
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
     subject: str
-    true: list[int]
+    true: Sequence[float]
     live: list[float]
     candidate: list[float]
     allowed_mae: float
+    model_labelled: bool = False  # then a difference is no error, and agreement is not accuracy
 
     def mae(self, counted: Sequence[float]) -> float:
         return float(np.abs(np.subtract(counted, self.true)).mean())
@@ -44,7 +48,8 @@ class Comparison:
 
     def __str__(self) -> str:
         errors = f"{self.mae(self.candidate):.2f}, against {self.mae(self.live):.2f} now"
-        return f"{self.subject}: mean error {errors}; it must be under {self.allowed_mae:.2f}"
+        measure = "mean difference from the teacher" if self.model_labelled else "mean error"
+        return f"{self.subject}: {measure} {errors}; it must be under {self.allowed_mae:.2f}"
 
 
 def built_in_trials() -> list[Trial]:
@@ -60,6 +65,8 @@ def compare(candidate: Counter, live: Counter, base: Counter, trials: Sequence[T
     new, old = _counts(candidate, trials), _counts(live, trials)
     first = old if base.bundle.version == live.bundle.version else _counts(base, trials)
     cameras = np.array([trial.camera or "" for trial in trials])
+    taught = np.array([trial.model_labelled for trial in trials])
+    labelled = (cameras != "") & ~taught
 
     def comparison(
         subject: str, chosen: np.ndarray, *bars: np.ndarray, margin: float = NOISE_PEOPLE
@@ -68,14 +75,35 @@ def compare(candidate: Counter, live: Counter, base: Counter, trials: Sequence[T
             return []
         best = min(np.abs(bar - true)[chosen].mean() for bar in bars)
         allowed = best + (margin and max(NOISE_SHARE * true[chosen].mean(), margin))
-        return [Comparison(subject, true[chosen].tolist(), old[chosen].tolist(), new[chosen].tolist(), float(allowed))]
+        known, served, proposed = (each[chosen].tolist() for each in (true, old, new))
+        return [Comparison(subject, known, served, proposed, float(allowed), bool(taught[chosen].all()))]
 
-    return [
-        *comparison(OVERALL, cameras != "", old, margin=0),
-        *(each for name in sorted(set(cameras) - {""}) for each in comparison(f"camera {name}", cameras == name, old)),
-        *comparison(DENSE, (cameras == "") & (true > 0), old, first),
-        *comparison(EMPTY, true == 0, old, first, margin=EMPTY_PEOPLE),
-    ]
+    if labelled.sum() >= MIN_LABELLED or not taught.any():
+        comparisons = comparison(OVERALL, labelled, old, margin=0)
+    else:
+        comparisons = comparison(AGREEMENT, taught, old, margin=0)
+    for name in sorted(set(cameras) - {""}):
+        by_people = comparison(f"camera {name}", (cameras == name) & labelled, old)
+        comparisons += by_people or comparison(f"camera {name}, model-labelled", cameras == name, old)
+    comparisons += comparison(DENSE, (cameras == "") & (true > 0), old, first)
+    return comparisons + comparison(EMPTY, (true == 0) & ~taught, old, first, margin=EMPTY_PEOPLE)
+
+
+def compare_busy(candidate: Counter, base: Counter, trials: Sequence[Trial]) -> list[Comparison]:
+    """The busiest quarter of each camera's frames must not read lower than by both the teacher and the base model.
+
+    Each row holds one number: the mean count.
+    """
+    comparisons = []
+    for camera in sorted({trial.camera or "" for trial in trials}):
+        own = sorted((trial for trial in trials if trial.camera == camera), key=lambda trial: -trial.people)
+        busy = own[: max(len(own) // 4, MIN_LABELLED)]
+        new, first = (float(_counts(counter, busy).mean()) for counter in (candidate, base))
+        lower = round(min(first, float(np.mean([trial.people for trial in busy]))), 2)
+        allowed = max(NOISE_SHARE * lower, NOISE_PEOPLE)
+        subject = f"camera {camera}, busy frames: people lost against both the teacher and the base model"
+        comparisons.append(Comparison(subject, [lower], [lower], [min(new, lower)], allowed))
+    return comparisons
 
 
 def compare_unlabelled(candidate: Counter, base: Counter, camera: str, pictures: Sequence[Rgb]) -> Comparison:

@@ -13,6 +13,7 @@ from crowdgauge.monitor.sharding import HUB
 from crowdgauge.monitor.status import CameraStatus
 from crowdgauge.retraining.outcome import Journal
 from crowdgauge.retraining.schedule import overdue
+from crowdgauge.retraining.second_opinion import read_gaps
 from crowdgauge.store.ledger import DRILL_PLACE
 
 if TYPE_CHECKING:
@@ -45,6 +46,10 @@ METRICS = {
     "retraining_started_timestamp_seconds": ((), "When the last retraining began."),
     "retraining_duration_seconds": ((), "How long it took."),
     "retraining_overdue": ((), "1 when a scheduled retraining should have ended an hour ago, and has not."),
+    "camera_teacher_gap_ratio": (
+        CAMERA,
+        "By what share the serving model reads higher than the teacher, on kept frames.",
+    ),
     "shards": (("shard",), "How many workers the site has, as told to this one."),
     "overload_interval_seconds": ((), "The shortest interval that every camera can be given; 0 when not overloaded."),
     "redis_up": ((), "1 while Redis takes writes."),
@@ -137,6 +142,8 @@ def _site_samples(monitor: "Monitor") -> Iterator[Sample]:
         for (camera, zone), standing in monitor.ledger.all_standing().items():
             if zone and standing.level != "ok" and camera in site.cameras:
                 yield "standing_alert_level", (camera, zone), Level[standing.level]
+    for camera, gap in read_gaps(site.data_dir, monitor.worker.counter.bundle.version).items():
+        yield "camera_teacher_gap_ratio", (camera,), gap if camera in site.cameras else None
     last = Journal(site.data_dir).last()
     yield "retraining_outcome", (last.result if last else "never",), 1
     yield "retraining_started_timestamp_seconds", (), last.started if last else None

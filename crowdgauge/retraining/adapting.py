@@ -14,7 +14,7 @@ from crowdgauge.simulator.extremes import extremes
 from train.adaptation import Lessons, adapt
 from train.data.collage import collage, cut_outs
 from train.data.sample import Sample
-from train.data.unlabelled import Still
+from train.data.site import SitePictures
 
 log = logging.getLogger(__name__)
 
@@ -26,8 +26,7 @@ HALLS, CHECKED_HALLS = (3, 16), 3
 
 def adapt_to_site(
     base: Bundle,
-    labelled: Sequence[Sample],
-    unlabelled: Sequence[Still],
+    site: SitePictures,
     out: Path,
     card: dict[str, Any],
     started: float,
@@ -35,8 +34,8 @@ def adapt_to_site(
     progress: Callable[[float], None] = lambda _: None,
 ) -> None:
     """Ends about `minutes` after `started`, on the monotonic clock. `progress` is given the share that is done."""
-    log.info("adapting %s to %d labelled and %d unlabelled pictures", base.name, len(labelled), len(unlabelled))
-    lessons = Lessons(labelled, unlabelled, *rehearsal(labelled, int(np.clip(minutes * HALLS_PER_MINUTE, *HALLS))))
+    log.info("adapting %s to %s", base.name, site)
+    lessons = Lessons(site, *rehearsal(site.with_heads, int(np.clip(minutes * HALLS_PER_MINUTE, *HALLS))))
     adapt(base, lessons, out, card, started + 60 * minutes, lambda run, step, _: progress(step / run.schedule.steps))
 
 

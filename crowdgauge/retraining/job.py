@@ -1,6 +1,7 @@
 """One retraining: adapt, judge, report, and promote if the gate allows."""
 
 import json
+import logging
 import shutil
 import time
 from collections import Counter as Tally
@@ -10,22 +11,26 @@ from pathlib import Path
 
 from filelock import Timeout
 
-from counting.bundle import Bundle, checksum, open_bundle
+from counting.bundle import Bundle, checksum
 from counting.counter import Counter
 from counting.errors import InputError, needs_extra
 from counting.shelf import Shelf
-from counting.sizing import Rgb
 from crowdgauge.config.site import Site
 from crowdgauge.models.choice import bundle_files, follows_promotions, models_by_preference, shelve
-from crowdgauge.models.gate import Trial, built_in_trials, compare, compare_unlabelled
 from crowdgauge.retraining.exchange import export_frames
-from crowdgauge.retraining.library import Kept, Library, at_input_size
+from crowdgauge.retraining.judging import MIN_HELD_OUT, judge
+from crowdgauge.retraining.library import Kept, Library
 from crowdgauge.retraining.outcome import Journal, Outcome
-from train.data.crops import load_fitted
+from crowdgauge.retraining.second_opinion import compare_with_teacher, write_gaps
+from crowdgauge.retraining.teaching import label_kept_frames, trusted_model_labels
+from train.data.sample import Points
+from train.data.site import SitePictures
 from train.data.unlabelled import Still
 
-FEWEST_TO_LEARN, FEWEST_HELD_OUT = 5, 3
-MOST_UNLABELLED, BUSIEST = 300, 3
+log = logging.getLogger(__name__)
+
+FEWEST_TO_LEARN = 5
+MAX_MODEL_LABELLED, MOST_UNLABELLED = 400, 300
 
 
 def retrain(site: Site, minutes: float) -> Outcome:
@@ -50,41 +55,69 @@ def retrain(site: Site, minutes: float) -> Outcome:
 
 
 def _attempt(site: Site, minutes: float, outcome: Outcome, journal: Journal, scratch: Path) -> Outcome:
-    follows_promotions(site)
-    library, base, began = Library(site.data_dir), open_bundle(site.retraining.base), time.monotonic()
+    library, base = Library(site.data_dir), _on_cpu(site, site.retraining.base)
+    taught = _model_labels(site, library, base, minutes)
+    try:
+        follows_promotions(site)
+        return _learn(site, minutes, outcome, journal, scratch, base, taught)
+    finally:  # of whichever model serves now
+        serving = _on_cpu(site, models_by_preference(site)[0])
+        write_gaps(site.data_dir, serving.bundle.version, compare_with_teacher(library, taught, serving))
+
+
+def _model_labels(site: Site, library: Library, base: Counter, minutes: float) -> dict[str, Points]:
+    if not site.retraining.teacher:
+        return {}
+    try:
+        label_kept_frames(library, time.monotonic() + 60 * minutes)
+    except InputError as error:
+        if not library.labels():  # nothing else could be learned
+            raise
+        log.warning("going on with people's labels alone: %s", error)
+    return trusted_model_labels(library, base)
+
+
+def _learn(
+    site: Site,
+    minutes: float,
+    outcome: Outcome,
+    journal: Journal,
+    scratch: Path,
+    base: Counter,
+    taught: dict[str, Points],
+) -> Outcome:
+    library, began = Library(site.data_dir), time.monotonic()
     frames, labels = library.frames(), library.labels()
-    digest = checksum(json.dumps([base.version, {id: heads.tolist() for id, heads in labels.items()}]).encode())
-    if digest == outcome.judged:
+    known = [base.bundle.version, {id: heads.tolist() for id, heads in labels.items()}, *sorted(taught)]
+    if (digest := checksum(json.dumps(known).encode())) == outcome.judged:
         return replace(outcome, result="skipped", reason="no label is new")
-    to_learn, held = ([f for f in frames if f.id in labels and f.held_out == side] for side in (False, True))
-    if lack := _lack(to_learn, held):
+    free = [frame for frame in frames if not frame.held_out]
+    by_people = [frame for frame in free if frame.id in labels]
+    by_teacher = [frame for frame in free if frame.id in taught][-MAX_MODEL_LABELLED:]
+    held = [sum(frame.held_out and frame.id in each for frame in frames) for each in (labels, taught)]
+    if lack := _lack(len(by_people) + len(by_teacher), max(held)):
         return replace(outcome, result="skipped", reason=lack)
     with needs_extra("train"):
         from crowdgauge.retraining.adapting import adapt_to_site
         from crowdgauge.retraining.report import write_report
 
-    spare = [frame for frame in frames if frame.id not in labels and not frame.held_out][-MOST_UNLABELLED:]
-    samples = export_frames(library, [*to_learn, *held, *spare], scratch / "frames")
-    if missing := [frame.id for frame in (*to_learn, *held) if frame.id not in samples]:
+    spare = [frame for frame in free if frame.id not in labels and frame.id not in taught][-MOST_UNLABELLED:]
+    samples = export_frames(library, [*by_people, *by_teacher, *spare], scratch / "frames")
+    if missing := [frame.id for frame in by_people if frame.id not in samples]:
         raise InputError(f"frame {missing[0]} was deleted meanwhile; run it again")
     stamp = datetime.fromtimestamp(outcome.started, site.timezone).strftime("%Y%m%d-%H%M%S")
-    card = {"name": f"site-{stamp}", "site_frames": [frame.id for frame in to_learn]}
-    stills = [
-        Still(samples[frame.id].picture, input_pixels=frame.input_pixels) for frame in spare if frame.id in samples
-    ]
-    adapt_to_site(
-        base, [samples[frame.id] for frame in _in_step(to_learn)], stills, scratch / "bundle", card, began, minutes
+    card = {"name": f"site-{stamp}", "site_frames": [frame.id for frame in (*by_people, *by_teacher)]}
+    pictures = SitePictures(
+        [samples[frame.id] for frame in _in_step(by_people)],
+        [replace(samples[f.id], heads_xy=taught[f.id]) for f in _in_step(by_teacher) if f.id in samples],
+        [Still(samples[f.id].picture, input_pixels=f.input_pixels) for f in spare if f.id in samples],
     )
+    adapt_to_site(base.bundle, pictures, scratch / "bundle", card, began, minutes)
 
     served = models_by_preference(site)[0]
-    models = (str(scratch / "bundle"), served, site.retraining.base)
-    candidate, live, first = (Counter(model, "cpu", precision=site.precision, parallel=True) for model in models)
-    trials = [Trial(load_fitted(samples[frame.id])[0], len(samples[frame.id].heads_xy), frame.camera) for frame in held]
-    comparisons = compare(candidate, live, first, trials + built_in_trials())
-    unjudged = sorted(site.cameras.keys() - {frame.camera for frame in held})
-    for camera in unjudged:
-        if pictures := _busiest(library, [frame for frame in frames if frame.camera == camera]):
-            comparisons.append(compare_unlabelled(candidate, first, camera, pictures))
+    candidate, live = _on_cpu(site, str(scratch / "bundle")), _on_cpu(site, served)
+    cameras = sorted({*site.cameras, *(frame.camera for frame in frames if frame.id in labels)})
+    comparisons, unjudged = judge(library, cameras, (candidate, live, base), labels, taught)
     failures = [each for each in comparisons if not each.passed]
     reason = "; ".join(map(str, failures or comparisons[:1]))
     outcome = replace(
@@ -98,6 +131,10 @@ def _attempt(site: Site, minutes: float, outcome: Outcome, journal: Journal, scr
         shutil.rmtree(report)  # which says "promoted"
         raise
     return outcome
+
+
+def _on_cpu(site: Site, model: str) -> Counter:
+    return Counter(model, "cpu", precision=site.precision, parallel=True)
 
 
 def _promote(site: Site, candidate: Bundle, judged_against: str) -> None:
@@ -116,15 +153,10 @@ def _in_step(frames: list[Kept]) -> list[Kept]:
     return sorted(frames, key=lambda frame: shares[frame.id])
 
 
-def _busiest(library: Library, frames: list[Kept]) -> list[Rgb]:
-    chosen = sorted(frames, key=lambda frame: -frame.people)[:BUSIEST]
-    return [at_input_size(frame, jpeg) for frame in chosen if (jpeg := library.jpeg(frame.id))]
-
-
-def _lack(to_learn: list[Kept], held: list[Kept]) -> str | None:
-    if len(to_learn) < FEWEST_TO_LEARN or len(held) < FEWEST_HELD_OUT:
+def _lack(to_learn: int, held_out: int) -> str | None:
+    if to_learn < FEWEST_TO_LEARN or held_out < MIN_HELD_OUT:
         return (
-            f"too few labels: there are {len(to_learn)} to learn from and {len(held)} held out, "
-            f"and it takes {FEWEST_TO_LEARN} and {FEWEST_HELD_OUT}"
+            f"too few labels: there are {to_learn} to learn from and {held_out} held out, "
+            f"and it takes {FEWEST_TO_LEARN} and {MIN_HELD_OUT}"
         )
     return None

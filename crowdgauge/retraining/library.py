@@ -15,6 +15,7 @@ from counting.errors import InputError
 from counting.pictures import from_jpeg
 from counting.sizing import Rgb, fit
 from train.data.sample import Points, as_points
+from train.teacher.runtime import teacher_bundle
 
 FORMAT = 1
 SCHEMA = f"""
@@ -26,6 +27,9 @@ CREATE TABLE IF NOT EXISTS frames (
 );
 CREATE INDEX IF NOT EXISTS by_camera ON frames (camera);
 CREATE TABLE IF NOT EXISTS pictures (id TEXT PRIMARY KEY REFERENCES frames ON DELETE CASCADE, jpeg BLOB);
+CREATE TABLE IF NOT EXISTS model_labels (
+    id TEXT PRIMARY KEY REFERENCES frames ON DELETE CASCADE, teacher TEXT, heads TEXT
+);
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
@@ -76,6 +80,17 @@ class Library:
         with self._open() as database:
             return _label(database, id, heads_xy)
 
+    def model_label(self, id: str, heads_xy: Points) -> None:
+        """The teacher's. It is kept apart from a person's label, and keeps no frame from being evicted."""
+        with self._open() as database:
+            row = (teacher_bundle().version, _as_json(heads_xy), id)
+            database.execute("INSERT OR REPLACE INTO model_labels SELECT id, ?, ? FROM frames WHERE id = ?", row)
+
+    def model_labels(self, id: str | None = None) -> dict[str, Points]:
+        """Of every frame, or of one. Those of an earlier teacher are left out."""
+        query = "SELECT id, heads FROM model_labels WHERE teacher = ?1 AND ?2 IN ('', id) ORDER BY id"
+        return {id: as_points(json.loads(heads)) for id, heads in self._rows(query, teacher_bundle().version, id or "")}
+
     def frames(self) -> list[Kept]:
         """Oldest first."""
         return [Kept(*row) for row in self._rows(f"SELECT {KEPT_COLUMNS} FROM frames ORDER BY time, rowid")]
@@ -120,7 +135,7 @@ class Library:
                 [version] = database.execute("PRAGMA user_version").fetchone()
                 if version > FORMAT:
                     raise InputError(f"{self.path}: a newer crowdgauge wrote it")
-                if not version:
+                if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'model_labels'").fetchone():
                     database.executescript(SCHEMA)
                 database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
                 with database:
@@ -129,8 +144,12 @@ class Library:
             raise InputError(f"{self.path}: {error}") from error
 
 
+def _as_json(heads_xy: Points) -> str:
+    return json.dumps(np.round(heads_xy.astype(float), 1).tolist())
+
+
 def _label(database: sqlite3.Connection, id: str, heads_xy: Points) -> bool:
-    heads = json.dumps(np.round(heads_xy.astype(float), 1).tolist())
+    heads = _as_json(heads_xy)
     changed = "labelled = CASE WHEN heads IS ?1 THEN labelled ELSE ?2 END"
     return bool(
         database.execute(f"UPDATE frames SET {changed}, heads = ?1 WHERE id = ?3", (heads, time.time(), id)).rowcount

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from counting.bundle import Bundle
 from counting.files import write_folder
-from crowdgauge.models.gate import DENSE, OVERALL, Comparison
+from crowdgauge.models.gate import AGREEMENT, DENSE, OVERALL, Comparison
 from crowdgauge.retraining.outcome import FORMAT, PLOTS, SUMMARY, Outcome
 
 COLOURS = {"live": "#8a94a3", "candidate": "#1f77d0"}
@@ -42,7 +42,9 @@ def write_report(
     page = f"""<!doctype html><meta charset="utf-8"><title>Retraining: {outcome.result}</title>
 <body style="font-family: system-ui; max-width: 64rem; margin: auto"><h1>Retraining: {outcome.result}</h1>
 <p>{escape(models["candidate"])}, after {candidate.card["training"]["steps"]} steps, against {escape(models["live"])}.
-<table cellpadding="6"><tr><th><th>frames<th>live error<th>candidate's<th>must be under<th>{table}</table>
+<table cellpadding="6"><tr><th><th>frames<th>live model<th>candidate's<th>must be under<th>{table}</table>
+<p>Each figure is a mean error, in people. In a model-labelled row it is only the mean difference from the teacher's
+counts, which is not accuracy.
 <p>Cameras with no held-out label, whose error is not known: {escape(", ".join(unjudged)) or "none"}.
 <p><img src="{PLOTS}" width="100%" alt="Counted against true people, and the mean errors">"""
     write_folder(
@@ -53,17 +55,21 @@ def write_report(
 def _plots(comparisons: Sequence[Comparison]) -> bytes:
     figure = Figure((13, 4.2), layout="constrained")
     *scatters, bars = figure.subplots(1, 3)
-    for axes, each in zip(scatters, (each for each in comparisons if each.subject in (OVERALL, DENSE)), strict=False):
+    for axes, each in zip(
+        scatters, (each for each in comparisons if each.subject in (OVERALL, AGREEMENT, DENSE)), strict=False
+    ):
         axes.axline((0, 0), slope=1, color="black", linewidth=0.6)
         for name, colour in COLOURS.items():
             axes.scatter(each.true, getattr(each, name), 18, colour, label=name)
-        axes.set(title=each.subject, xlabel="people", ylabel="counted")
+        axes.set(
+            title=each.subject, xlabel="the teacher's count" if each.model_labelled else "people", ylabel="counted"
+        )
         axes.legend()
     shown = sorted((each for each in comparisons if each.subject != DENSE), key=lambda each: each.passed)[:MOST_BARS]
     for offset, (name, colour) in zip((-0.2, 0.2), COLOURS.items(), strict=True):
         errors = [each.mae(getattr(each, name)) for each in shown]
         bars.barh([index + offset for index in range(len(shown))], errors, 0.4, color=colour)
     bars.set_yticks(range(len(shown)), [each.subject[:32] for each in shown], parse_math=False)
-    bars.set(title="mean error, in people", yinverted=True)
+    bars.set(title="mean difference, in people", yinverted=True)
     figure.savefig(file := io.BytesIO(), format="png")
     return file.getvalue()

@@ -19,6 +19,7 @@ FAULTS = {
     "ConfigInvalid": worker(config_valid=0),
     "RetrainingFailed": worker() | {series("crowdgauge_retraining_outcome", **WHO, outcome="failed"): 1},
     "RetrainingStale": worker(retraining_overdue=1),
+    "CameraReadsLow": worker() | {series("crowdgauge_camera_teacher_gap_ratio", **WHO, camera="gates"): -0.3},
     "ModelRefused": worker(model_refused=1),
 }
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from crowdgauge.config.site import site_from
-from crowdgauge.models.gate import DENSE, EMPTY, OVERALL, Trial, compare, compare_unlabelled
+from crowdgauge.models.gate import AGREEMENT, DENSE, EMPTY, OVERALL, Trial, compare, compare_busy, compare_unlabelled
 from crowdgauge.retraining.job import retrain
 from tests.support.needs import need_module
 from tests.support.site_frames import label_frames, poster_frames
@@ -40,6 +40,26 @@ class Reading:
 )
 def test_a_candidate_must_be_better_overall_and_no_worse_anywhere(candidate, live, failed):
     assert [each.subject for each in compare(candidate, live, Reading(), TRIALS) if not each.passed] == failed
+
+
+def test_the_teacher_judges_only_where_people_have_not_and_is_not_called_right():
+    taught = [Trial(np.array(name), 20, name, model_labelled=True) for name in "aaab"]
+    first, *_ = compare(Reading(1, 1), Reading(), Reading(), taught)
+    assert (first.subject, first.passed, "error" in str(first)) == (AGREEMENT, True, False)
+    comparisons = compare(Reading(1, 9), Reading(), Reading(), [TRIALS[0]] * 3 + taught)
+    assert [(each.subject, each.passed, len(each.true)) for each in comparisons] == [
+        (OVERALL, True, 3),
+        ("camera a", True, 3),
+        ("camera b, model-labelled", False, 1),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("candidate", "base", "passed"), [(-2, 5, False), (0, 5, True), (-2, -3, True), (-4, -3, False)]
+)
+def test_busy_frames_may_not_read_lower_than_by_both_the_teacher_and_the_base_model(candidate, base, passed):
+    [busy] = compare_busy(Reading(candidate), Reading(base), [Trial(np.array("a"), 20, "a", model_labelled=True)] * 8)
+    assert busy.passed == passed
 
 
 @pytest.mark.parametrize(("error", "passed"), [(30, True), (0, True), (-4, False)])

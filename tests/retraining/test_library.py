@@ -1,8 +1,10 @@
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -75,3 +77,22 @@ def test_a_file_from_a_newer_release_or_a_damaged_one_is_refused(library, keep):
         library.path.write_bytes(spoilt)
         with pytest.raises(InputError, match=message):
             library.frames()
+
+
+def test_a_library_from_before_the_teacher_opens_whole_and_takes_the_teachers_labels(tmp_path):
+    shutil.copy(Path(__file__).with_name("frames-format-1.sqlite"), tmp_path / "frames.sqlite")
+    library = Library(tmp_path)
+    library.model_label("b", np.float32([[5, 6]]))
+    library.model_label("gone", np.float32([[5, 6]]))
+    assert [(frame.id, frame.held_out, library.jpeg(frame.id)) for frame in library.frames()] == [
+        ("a", False, b"one"),
+        ("b", True, b"two"),
+    ]
+    assert [
+        {id: heads.tolist() for id, heads in each.items()} for each in (library.labels(), library.model_labels())
+    ] == [
+        {"a": [[1, 2]]},
+        {"b": [[5, 6]]},
+    ]
+    library.evict(["a", "b"])
+    assert (list(library.labels()), library.model_labels()) == (["a"], {})

@@ -46,7 +46,7 @@ def test_schedule_train_gate_live_swap_and_rollback(tmp_path, settings, redis_se
     label_frames(library := Library(tmp_path / "crowdgauge-data"), "c", labelled)
     jpeg = to_jpeg(unlabelled)
     library.add(Kept(frame_id(jpeg), "d", time.time(), True, SMALL["input_pixels"], len(jpeg)), jpeg)
-    settings |= {"retraining": {"schedule": "* * * * *", "minutes": 0.01}}
+    settings |= {"retraining": {"schedule": "* * * * *", "minutes": 0.01, "teacher": False}}
     elsewhere = tmp_path / "elsewhere"
     elsewhere.mkdir()
     with Site(tmp_path, settings, "--shard", "0/2") as keeper, Site(elsewhere, settings, "--shard", "1/2") as other:

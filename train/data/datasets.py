@@ -12,6 +12,7 @@ from train.data.sample import Sample, Splits, as_points, pictures_in
 
 VALIDATION_EVERY = 10
 FOLDS = 5
+LABEL_SUFFIXES = (".json", ".xml", ".mat")
 LAYOUTS: dict[str, Callable[[Path], Splits]] = {
     "ShanghaiTech": published.shanghaitech,
     "UCF": published.ucf,
@@ -45,6 +46,14 @@ def _split_of(folder: Path, splits: Splits, split: str | None) -> list[Sample]:
     if not (samples := splits.get(split) or _derived(splits, split)):
         raise InputError(f'{folder}: no pictures in split "{split}"; it has {", ".join(splits)}')
     return samples
+
+
+def looks_labelled(path: Path) -> bool:
+    """Label files in no known layout count too, so that they are refused, and not passed over in silence."""
+    return path.is_dir() and (
+        any(file.suffix.lower() in LABEL_SUFFIXES for file in path.rglob("[!.]*"))
+        or any(samples for layout in LAYOUTS.values() for samples in layout(path).values())
+    )
 
 
 def read_every_split(folder: Path) -> list[Sample]:

@@ -1,4 +1,4 @@
-"""Pictures labelled by the teacher. It takes seconds for each, so its maps are kept in the cache."""
+"""Pictures labelled by the teacher. It takes seconds for each."""
 
 import io
 import logging
@@ -14,7 +14,7 @@ from counting.cores import usable_cores
 from counting.heads import propose_heads
 from counting.pictures import read_picture, upright_size
 from counting.runtime import Density
-from counting.sizing import fit
+from counting.sizing import Rgb, fit
 from train.data.sample import Sample, as_points
 from train.teacher.runtime import TeacherRuntime, open_teacher, teacher_bundle
 
@@ -23,22 +23,27 @@ log = logging.getLogger(__name__)
 LOG_EVERY = 100
 
 
+def teacher_density(fitted: Rgb) -> Density:
+    return _teacher().density([fitted])[0]
+
+
 def model_labelled(samples: Sequence[Sample]) -> list[Sample]:
+    """For a recipe. The maps are cached, so that a run resumes at once."""
     labelled = []
     for number, sample in enumerate(samples, start=1):
-        heads = propose_heads(_density(sample)) * upright_size(sample.picture)
+        heads = propose_heads(_cached_density(sample)) * upright_size(sample.picture)
         labelled.append(replace(sample, heads_xy=as_points(heads)))
         if number % LOG_EVERY == 0:
             log.info("the teacher has labelled %d of %d pictures", number, len(samples))
     return labelled
 
 
-def _density(sample: Sample) -> Density:
+def _cached_density(sample: Sample) -> Density:
     name = f"{checksum(sample.picture.read_bytes())[:24]}-{sample.input_pixels}"
     path = cache_folder() / f"teacher-{teacher_bundle().version}" / name
     if stored := read_cached(path):
         return np.asarray(np.load(io.BytesIO(stored)))
-    [density] = _teacher().density([fit(read_picture(sample.picture), sample.input_pixels)])
+    density = teacher_density(fit(read_picture(sample.picture), sample.input_pixels))
     np.save(file := io.BytesIO(), density)
     store_cached(path, file.getvalue())
     return density

@@ -50,7 +50,10 @@ class Level(nn.Module):
 
 
 class TeacherNetwork(nn.Module):
-    """uint8 RGB (window, 384, 384, 3) -> (window, 48, 48), whose softplus is people per cell."""
+    """uint8 RGB (window, 384, 384, 3) -> (window, 48, 48), whose `log1p` is people per cell.
+
+    The two steps make a softplus. As one, in BF16, OpenVINO gives random values where the network is surest of nobody.
+    """
 
     scale: Tensor
     shift: Tensor
@@ -91,4 +94,4 @@ class TeacherNetwork(nn.Module):
         pairs = (torch.cat(maps[first : first + 2], 1) for first in range(0, len(maps), 2))
         fused = self.decoder(sum(level(pair) for level, pair in zip(self.levels, pairs, strict=True)))
         with torch.autocast(fused.device.type, enabled=False):
-            return self.output(fused.float())[:, 0]  # type: ignore[no-any-return]
+            return torch.exp(self.output(fused.float()))[:, 0]

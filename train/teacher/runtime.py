@@ -1,6 +1,7 @@
 """Counting with the teacher: in PyTorch on a GPU, and in OpenVINO on a CPU, where that takes half the time."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ TEACHER = "teacher"
 NVIDIA_DRIVER = Path("/dev/nvidiactl")  # without one, PyTorch need not be imported to ask for a GPU
 
 
+@cache
 def teacher_bundle() -> Bundle:
     return open_bundle(Path(__file__).parent)
 

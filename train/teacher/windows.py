@@ -12,22 +12,22 @@ from counting.sizing import Rgb, Size, resize
 
 WINDOW, STRIDE = 384, 8
 CELLS = WINDOW // STRIDE
-LONGEST_STEP = 320  # without any overlap, heads on the seams move a count by up to a tenth
+LONGEST_STEP = 352  # without any overlap, heads on the seams move a count by up to a tenth
 STRETCH = (0.75, 1.2)  # a side this near the window's is stretched to it, which saves a second window
+MAX_SQUEEZE = 1.09  # of a longer side, likewise
 BLEND_CELLS = 10
 PADDING_GREY = 115
 
 
 def count_by_windows(rgb: Rgb, network: Callable[[Rgb], Density]) -> Density:
     """People per cell. Where windows overlap, each counts for less toward its edge."""
-    size = Size(*(WINDOW if STRETCH[0] <= side / WINDOW <= STRETCH[1] else side for side in rgb.shape[1::-1]))
+    size = Size(*map(_fitted, rgb.shape[1::-1]))
     margins = ((0, max(WINDOW - size.height, 0)), (0, max(WINDOW - size.width, 0)), (0, 0))
     padded = np.pad(resize(rgb, size), margins, constant_values=PADDING_GREY)
     corners = list(product(*map(_starts, padded.shape[:2])))
     windows = np.stack([padded[STRIDE * row :, STRIDE * column :][:WINDOW, :WINDOW] for row, column in corners])
 
-    # The softplus is taken here: in BF16, OpenVINO's gives random values where the network is surest of nobody.
-    densities = np.logaddexp(0, network(windows))
+    densities = np.log1p(network(windows))
     ramp = np.minimum(np.minimum(np.arange(CELLS), np.arange(CELLS)[::-1]) + 0.5, BLEND_CELLS) ** 2
     weight = np.outer(ramp, ramp)
     total, weights = np.zeros((2, padded.shape[0] // STRIDE, padded.shape[1] // STRIDE))
@@ -36,6 +36,13 @@ def count_by_windows(rgb: Rgb, network: Callable[[Rgb], Density]) -> Density:
         weights[row : row + CELLS, column : column + CELLS] += weight
     whole = (total / weights)[: size.height // STRIDE, : size.width // STRIDE]
     return _with_shape(whole.astype(np.float32), rgb.shape[0] // STRIDE, rgb.shape[1] // STRIDE)
+
+
+def _fitted(side: int) -> int:
+    if STRETCH[0] <= side / WINDOW <= STRETCH[1]:
+        return WINDOW
+    spanned = WINDOW + max(side - WINDOW, 0) // LONGEST_STEP * LONGEST_STEP
+    return spanned if spanned < side <= MAX_SQUEEZE * spanned else side
 
 
 def _starts(side: int) -> list[int]:

@@ -26,8 +26,9 @@ function lastRun({ last, report }) {
     h("p", {}, h("strong", {}, last.result), ` ${last.reason}`, h("small", {}, new Date(last.started * 1000).toLocaleString([], { hourCycle: "h23" }))),
     report && [
       h("h2", {}, `${report.candidate} against ${report.live}`),
-      table(["", "frames", "live error", "candidate's", "must be under", ""], report.comparisons.map((row) =>
+      table(["", "frames", "live model", "candidate's", "must be under", ""], report.comparisons.map((row) =>
         [row.subject, row.true.length, ...[row.live_mae, row.candidate_mae, row.allowed_mae].map((mae) => mae.toFixed(2)), verdict(row.passed)])),
+      h("p", { class: "hint" }, "Each figure is a mean error, in people. In a model-labelled row it is only the mean difference from the teacher's counts, which is not accuracy."),
       h("img", { class: "plots", src: "api/audit/plots", alt: "Counted against true people, and the mean errors" }),
     ],
   ];
