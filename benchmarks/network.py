@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from functools import partial
-from itertools import count, pairwise
+from itertools import pairwise
 
 import torch
 from torch import nn
@@ -15,8 +15,6 @@ from counting.bundle import INPUT, open_bundle
 from counting.counter import Counter
 from counting.probe import probe_frame
 from counting.sizing import Size
-from crowdgauge.monitor.inspection import Inspection
-from ingest.slots import Frame
 from train.counter_run import load_network
 from train.graphs import trace
 
@@ -51,11 +49,6 @@ def rows() -> Iterator[tuple[str, float]]:
     yield "our network in eager PyTorch", median_ms(partial(eager := eager_network(), FRAME))
     yield "CSRNet's architecture in eager PyTorch", median_ms(partial(csrnet(), torch.rand(1, 3, 768, 1024)), runs=1)
 
-    inspection, clock = Inspection(), count(1, 0.001)
-    yield (
-        "all picture health checks",
-        median_ms(lambda: inspection.fault(Frame(FRAME, (1024, 768), next(clock), 0), 9, ()), 200),
-    )
     with FlopCounterMode(display=False) as flops:
         eager(FRAME)
     print(f"\nfast: {flops.get_total_flops() / 2e9:.2f} GMAC")

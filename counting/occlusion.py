@@ -8,7 +8,6 @@ from functools import cache
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from counting.calibration import HEAD_HEIGHT_M, Calibration
 from counting.polygons import Floats
@@ -62,6 +61,11 @@ def _factors() -> Density:
     return np.array(rows, np.float32)
 
 
+def too_flat_beyond_m(calibration: Calibration) -> float:
+    """The distance from the camera at which a dense crowd begins to look much like a crush."""
+    return float((calibration.height_m - HEAD_HEIGHT_M) / SLOPES[_gains() < DOUBTFUL_GAIN].max())
+
+
 class Occlusion:
     def __init__(self, calibration: Calibration, area_m2: Floats, position_m: Floats) -> None:
         """Each array has an entry per cell: its area, which is 0 where that cannot be measured, and where it lies."""
@@ -69,8 +73,6 @@ class Occlusion:
         slope = (calibration.height_m - HEAD_HEIGHT_M) / np.maximum(distance, 1e-3)
         self._cells = np.flatnonzero((area_m2 > 0) & (slope < SLOPES[-1]))
         self._slope = np.searchsorted(np.sqrt(SLOPES[1:] * SLOPES[:-1]), slope[self._cells])
-        self.too_flat: NDArray[np.bool_] = np.zeros(len(area_m2), bool)
-        self.too_flat[self._cells] = _gains()[self._slope] < DOUBTFUL_GAIN
 
         tiles = np.floor(position_m[self._cells] / TILE_M).astype(int)
         tiles -= tiles.min(axis=0, initial=2**62)

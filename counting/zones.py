@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from counting.calibration import Calibration
-from counting.occlusion import Occlusion
+from counting.occlusion import Occlusion, too_flat_beyond_m
 from counting.polygons import Floats, Polygon, coverage
 from counting.runtime import Density
 
@@ -83,9 +83,10 @@ class ZoneGrid:
 
     def too_flat_share(self, zone: str) -> float:
         """Of the zone's area, what is seen at so low an angle that a dense crowd looks much like a crush."""
-        if not self._occlusion or not (area_m2 := self.area_m2[zone]):
+        if not self._calibration or not (area_m2 := self.area_m2[zone]):
             return 0
-        return float(self.shares[zone].ravel() @ (self._cell_m2 * self._occlusion.too_flat) / area_m2)
+        flat = np.hypot(*(self._cell_xy - self._calibration.camera_xy).T) > too_flat_beyond_m(self._calibration)
+        return float(self.shares[zone].ravel() @ (self._cell_m2 * flat) / area_m2)
 
     def read(self, density: Density) -> dict[str, ZoneReading]:
         cells = density.ravel()

@@ -73,7 +73,7 @@ def check(config: Config, as_json: Json = False) -> None:
     live_bundle(site)
     cameras = {}
     for name, camera in site.cameras.items():
-        areas = {zone: area and round(area, 2) for zone, (_, area) in camera.extents.items()}
+        areas = {zone: area and round(area, 2) for zone, (_, area, _) in camera.extents.items()}
         cameras[name] = {"zones": {zone: {"area_m2": area} for zone, area in areas.items()}}
         if not as_json:
             zones = ", ".join(f"{zone} ({area:.1f} m²)" if area else zone for zone, area in areas.items())

@@ -3,7 +3,7 @@
 import math
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import (
     AfterValidator,
@@ -26,7 +26,6 @@ from crowdgauge.config.values import FloorOutline, Metres, Name, PictureOutline,
 from ingest.address import Address, parse_address
 
 NOMINAL_STRIDE = 8
-HIGH_ENOUGH_M = 15  # from higher up, what is seen at a low angle is too far to measure
 FPS_RANGE = (0.05, 120)
 
 
@@ -49,6 +48,12 @@ def _quarter_turns(degrees: int) -> int:
 
 def _surveying(info: ValidationInfo) -> bool:
     return bool((info.context or {}).get("geometry", True))
+
+
+class Extent(NamedTuple):
+    cells: float
+    area_m2: float | None  # that can be measured
+    too_flat_share: float
 
 
 class MarkedPoint(Strict):
@@ -126,7 +131,7 @@ class CameraConfig(CameraDefaults):
         if (on_floor or by_density) and not self.calibration:
             what, key = ("a floor zone", "floor") if on_floor else ("a density limit", "alerts")
             raise problem(f'{what} needs the camera\'s "calibration"', *within, key)
-        cells, area_m2 = self.extents[name]
+        cells, area_m2, _ = self.extents[name]
         if cells < 0.5:
             raise problem("none of it is in the picture" + (", outside the masks" if self.masks else ""), *within)
         if (on_floor or by_density) and not area_m2:
@@ -150,17 +155,14 @@ class CameraConfig(CameraDefaults):
         return {WHOLE_PICTURE: self.alerts} | {name: zone.alerts for name, zone in self.zones.items()}
 
     @cached_property
-    def extents(self) -> dict[str, tuple[float, float | None]]:
-        """Each zone's cells and measured area, for a picture like the one that was calibrated."""
+    def extents(self) -> dict[str, Extent]:
+        """Of each zone, for a picture like the one that was calibrated."""
         if not self.drawn_on:
-            return {WHOLE_PICTURE: (math.inf, None)}
-        grid = self._nominal_grid()
-        return {name: (grid.cells[name], grid.area_m2[name]) for name in self.shapes}
-
-    def _nominal_grid(self) -> ZoneGrid:
+            return {WHOLE_PICTURE: Extent(math.inf, None, 0)}
         source = self.calibration.size if self.calibration else (1920, 1080)
         size = input_size(*source, self.input_pixels)
-        return self.grid(source, (size.height // NOMINAL_STRIDE, size.width // NOMINAL_STRIDE))
+        grid = self.grid(source, (size.height // NOMINAL_STRIDE, size.width // NOMINAL_STRIDE))
+        return {name: Extent(grid.cells[name], grid.area_m2[name], grid.too_flat_share(name)) for name in self.shapes}
 
     def grid(self, source_size: tuple[int, int], shape: tuple[int, int]) -> ZoneGrid:
         """The zones over density maps of `shape`. A picture of another aspect ratio voids the calibration."""
@@ -179,16 +181,14 @@ class CameraConfig(CameraDefaults):
                 f"the calibration points put it {implied:.1f} m up, not {config.height:g} m; measure both again"
             )
         for name, zone in self.zones.items():
-            if zone.floor and (share := (self.extents[name][1] or 0) / area(zone.floor)) < 0.9:
+            if zone.floor and (share := (self.extents[name].area_m2 or 0) / area(zone.floor)) < 0.9:
                 doubts.append(
                     f'only {share:.0%} of zone "{name}" can be measured; the rest is out of view, masked or too far'
                 )
-        if self.calibration and self.calibration.height < HIGH_ENOUGH_M:
-            grid = self._nominal_grid()
-            for name in self.zones or self.shapes:
-                if (share := grid.too_flat_share(name)) > 0.2:
-                    doubts.append(
-                        f'{share:.0%} of zone "{name}" is seen at so low an angle that 3 and 5 people per m² look '
-                        "alike; a dense crowd there reads high, so as not to miss a crush. Mount the camera higher"
-                    )
+        for name in (name for name, alerts in self.zone_alerts.items() if alerts.by_level() or name in self.zones):
+            if (share := self.extents[name].too_flat_share) > 0.2:
+                doubts.append(
+                    f'{share:.0%} of zone "{name}" is seen at too flat an angle to tell 3 people per m² from 5, so a '
+                    "dense crowd there may alert early; mount the camera higher or nearer"
+                )
         return doubts

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from counting.calibration import HEAD_HEIGHT_M, Calibration
+from counting.occlusion import too_flat_beyond_m
 from counting.polygons import Floats
 from crowdgauge.config.camera import CalibrationConfig, CameraConfig
 
@@ -40,6 +41,7 @@ def calibration_preview(config: CalibrationConfig) -> dict[str, Any]:
         "people": [marker for spot in (*marked, marked.mean(axis=0)) if (marker := _marker(solved, spot))],
         "floor_to_picture": solved.floor_to_picture.tolist(),
         "picture_to_floor": np.linalg.inv(solved.floor_to_picture).tolist(),
+        "too_flat_beyond": too_flat_beyond_m(solved),
         "implied_height": solved.implied_height_m,
     }
 

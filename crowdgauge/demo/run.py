@@ -75,5 +75,5 @@ def _video_settings(videos: Sequence[Path]) -> dict[str, object]:
         if not video.is_file():
             raise InputError(f"{video}: no such file")
         name = video.stem[:90] if video.stem[:90] not in cameras else f"{video.stem[:90]}-{number}"
-        cameras[name] = {"url": video.resolve().as_uri(), "fps": 2}
+        cameras[name] = {"url": video.resolve().as_uri(), "fps": 2, "ignore": ["moved"]}  # a clip may pan or cut
     return cameras

@@ -60,11 +60,11 @@ class CameraWatch:
             if self.config != site.cameras[self.name]:
                 self.config, self._grid = site.cameras[self.name], None
             self._site = site
-            self._inspection.turn_to(self.config.rotate)
             kept, self._zones = self._zones, {}
             for zone, alerts in self.config.zone_alerts.items():
                 self._zones[zone] = kept.get(zone) or ZoneWatch(self.name, zone, alerts, self._ledger)
                 self._zones[zone].alerts = alerts
+            self._inspection.configure(self.config, self._in_alert())
             self._set_pace(time.monotonic())
             if not self.latest:
                 self._step(None, time.monotonic())
@@ -91,9 +91,8 @@ class CameraWatch:
             verdict = self._inspection.inspect(frame, heads, config, self._in_alert(), bool(self._hidden()))
             readings, hidden = doubts.read(people, verdict, config.ignore, frame.received)
             if not verdict.fault:  # a crush hides the scene too, and must never blind a camera
-                hidden = {
-                    name: why for name, why in hidden.items() if not self._zones[name].tops_limits(readings[name])
-                }
+                crowded = {name for name, zone in self._zones.items() if zone.tops_limits(readings[name])}
+                hidden = {name: why for name, why in hidden.items() if name not in crowded}
             self._step(readings, frame.received, hidden)
 
             was_unusable, whole = self._unusable, self._zones[WHOLE_PICTURE].hidden

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from counting.runtime import Density
-from counting.zones import ZoneGrid, ZoneReading
+from counting.zones import WHOLE_PICTURE, ZoneGrid, ZoneReading
 from crowdgauge.monitor.inspection import Verdict
 from ingest.edges import Floats, resample, shrink
 from ingest.errors import Fault
@@ -39,6 +39,8 @@ class Doubts:
             readings = {name: _bounded(reading, at_most[name]) for name, reading in readings.items()}
         blind_share = BLIND_SHARE.get(seen.cause, BLIND_SHARE_OTHERWISE)
         hidden = [name for name, tiles in self._tiles.items() if seen.hidden_share(tiles) >= blind_share]
+        if seen.cause is Fault.MOVED and WHOLE_PICTURE in hidden:  # whoever is in a zone now stands somewhere else
+            hidden = list(readings)
         self._obstructed_since = {name: self._obstructed_since.get(name, now) for name in hidden}
         patience_s = LONGEST_TRAIN_STOP_S if seen.cause is Fault.OBSTRUCTED else 0
         blind = {name: seen.cause for name, since in self._obstructed_since.items() if now - since >= patience_s}

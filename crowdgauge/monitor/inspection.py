@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
+from counting.bundle import checksum
 from counting.runtime import Density
 from crowdgauge.config.camera import CameraConfig
 from crowdgauge.monitor.view_format import RememberedView, pack_view, unpack_view
@@ -14,7 +15,7 @@ from ingest.orientation import OrientationCheck, advice
 from ingest.slots import Frame
 from ingest.visibility import Visibility
 
-FIRST_SAVE_S, SAVE_EVERY_S, SAVE_IN_ALERT_S = 4, 600, 30
+FIRST_SAVE_S, SAVE_EVERY_S, SAVE_AFTER_CHANGE_S = 4, 600, 10
 SUSPECT_STILL_S = 10
 
 
@@ -32,11 +33,15 @@ class Inspection:
         self._freeze = FreezeDetector()
         self._first_seen: float | None = None
         self._saved_at, self._saved_verdicts = -math.inf, self._verdicts()
+        self._saved_state = (False, False)
 
-    def turn_to(self, rotate: int) -> None:
-        """A view that was learned at another setting of `rotate` is of no use."""
-        if rotate != self._view.rotate:
-            self._start_afresh(rotate)
+    def configure(self, camera: CameraConfig, alerting: bool) -> None:
+        """Another address may show another place. Where nothing rests on the old view, nobody need be asked."""
+        source = checksum(f"{camera.address}{camera.address.path_as_typed}".encode())[:4]  # too short to hold a secret
+        replaced = self._view.source not in ("", source) and not (camera.drawn_on or alerting)
+        if replaced or camera.rotate != self._view.rotate:
+            self._start_afresh(camera.rotate)
+        self._view.source = source
 
     def wants_turned_counts(self, frame: Frame, ignored: Collection[str]) -> bool:
         return Fault.ROTATED not in ignored and self._view.orientation.wants_trial(frame.grey, frame.received)
@@ -59,7 +64,7 @@ class Inspection:
                 view.visibility, view.other_state = view.other_state, view.visibility
             if not (camera.drawn_on and view.aim.moved):  # or the wrong view might be the first to be learned
                 visibility = view.visibility.see(grey, density, now, calm)
-        self._save_when_due(now, calm)
+        self._save_when_due(now, (alerting, blind))
         faults = {
             Fault.MOVED: camera.drawn_on and view.aim.moved,
             Fault.ROTATED: view.orientation.needed_turn,
@@ -83,17 +88,17 @@ class Inspection:
             self._view.other_state = before.visibility
 
     def _start_afresh(self, rotate: int) -> None:
-        self._view, self._first_seen, self._saved_at = RememberedView(rotate), None, -math.inf
+        self._view, self._first_seen, self._saved_at = RememberedView(rotate, self._view.source), None, -math.inf
         self._keep(b"")
 
     def _verdicts(self) -> object:
         return self._view.aim.moved, self._view.orientation.needed_turn
 
-    def _save_when_due(self, now: float, calm: bool) -> None:
-        """More often in an alert: after a restart, it must be known where the crowd stood."""
+    def _save_when_due(self, now: float, state: tuple[bool, bool]) -> None:
+        """Also when an alert or a doubt begins: after a restart, it must be known where the crowd stood."""
         self._first_seen = self._first_seen or now
         age_s = now - self._first_seen
-        pause_s = min(SAVE_EVERY_S if calm else SAVE_IN_ALERT_S, age_s / 2)
+        pause_s = min(SAVE_EVERY_S if state == self._saved_state else SAVE_AFTER_CHANGE_S, age_s / 2)
         if self._verdicts() != self._saved_verdicts or (age_s >= FIRST_SAVE_S and now - self._saved_at >= pause_s):
-            self._saved_at, self._saved_verdicts = now, self._verdicts()
+            self._saved_at, self._saved_verdicts, self._saved_state = now, self._verdicts(), state
             self._keep(pack_view(self._view))

@@ -21,6 +21,7 @@ OTHER = "other_"
 @dataclass(slots=True, eq=False)
 class RememberedView:
     rotate: int = 0
+    source: str = ""  # tells one address from another
     aim: Aim = field(default_factory=Aim)
     visibility: VisibilityCheck = field(default_factory=VisibilityCheck)
     other_state: VisibilityCheck | None = None  # of the same place, such as with its shutters down
@@ -28,7 +29,7 @@ class RememberedView:
 
 
 def pack_view(view: RememberedView) -> bytes:
-    arrays: dict[str, Any] = {"v": FORMAT, "rotate": view.rotate, "moved": view.aim.moved}
+    arrays: dict[str, Any] = {"v": FORMAT, "rotate": view.rotate, "source": view.source, "moved": view.aim.moved}
     arrays |= {"needed_turn": view.orientation.needed_turn, "upright": view.orientation.confirmed}
     arrays |= _arrays(view.visibility, "") | (_arrays(view.other_state, OTHER) if view.other_state else {})
     np.savez(file := io.BytesIO(), **arrays, **(view.aim.view._asdict() if view.aim.view else {}))
@@ -46,7 +47,9 @@ def unpack_view(content: bytes) -> RememberedView:
                 return RememberedView(aim=aim)
             other_state = _check(stored, OTHER) if f"{OTHER}edges" in stored else None
             orientation = OrientationCheck(int(stored["needed_turn"]), bool(stored["upright"]))
-            return RememberedView(int(stored["rotate"]), aim, _check(stored, ""), other_state, orientation)
+            return RememberedView(
+                int(stored["rotate"]), str(stored["source"]), aim, _check(stored, ""), other_state, orientation
+            )
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
         return RememberedView()
 

@@ -69,4 +69,4 @@ def test_a_view_that_is_too_flat_is_named(height, said):
     ]
     camera = {"url": "rtsp://h/s", "calibration": {"size": (1024, 576), "height": height, "points": points}}
     site = site_from({"cameras": {"c": camera | {"zones": {"z": {"floor": FLOOR}}}}})
-    assert any("3 and 5 people" in doubt for doubt in site.cameras["c"].doubts()) is said
+    assert any("too flat" in doubt for doubt in site.cameras["c"].doubts()) is said

@@ -110,6 +110,14 @@ def test_a_restart_does_not_take_a_spoilt_picture_for_normal(tmp_path, rig, crow
     assert (status.zones["all"].level, status.zones["all"].measured) == ("critical", False)
 
 
+@pytest.mark.parametrize(("alerts", "reason"), [({}, None), (LIMIT, "moved")])
+def test_a_new_address_is_a_new_view_unless_an_alert_stands(rig, crowd, square, alerts, reason):
+    camera = rig(alerts=alerts)
+    watch(camera, crowd.rgb, 10)
+    camera.watch.configure(camera.site(alerts=alerts, url="rtsp://h/another"))
+    assert watch(camera, square[0][0], 10).reason == reason
+
+
 def test_fog_that_takes_an_hour_to_form_is_not_learned(rig, empty_hall):
     camera = rig()
     for contrast in np.geomspace(1, 0.22, 12):

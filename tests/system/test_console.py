@@ -71,6 +71,7 @@ def test_an_operator_goes_from_an_address_to_an_acknowledged_density_alert(tmp_p
         page.get_by_role("button", name="Mark the rectangle").click()
         click_picture(page, marks_of(LENS, RECTANGLE))
         expect(page.locator("polyline.person")).to_have_count(5)
+        expect(page.locator(".prompt")).to_contain_text(re.compile(r"Beyond \d\d m .* too flat"))
         assert page.locator("polyline.grid").count() > 20
 
         page.get_by_label("New zone").fill("middle")

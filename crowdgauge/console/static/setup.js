@@ -8,6 +8,9 @@ import { turned } from "./turning.js";
 
 const round = (value, digits) => +value.toFixed(digits);
 
+const flatView = ({ too_flat_beyond: metres }) =>
+  `Beyond ${Math.round(metres)} m from the camera, the view is too flat to tell 3 people per m² from 5, so a dense crowd there may alert early.`;
+
 function transform(matrix, [x, y]) {
   const [u, v, w] = matrix.map(([a, b, c]) => a * x + b * y + c);
   return w > 0 ? [u / w, v / w] : null;
@@ -55,7 +58,7 @@ export function setupPage(name) {
     picture.element.classList.toggle("drawing", Boolean(drawing));
     show(prompt, drawing
       ? [drawing.hint, !drawing.corners && button("Finish", finish, "primary"), button("Cancel", () => ((drawing = null), draw()))]
-      : solved ? "Grid squares are 1 m, and the markers are as tall as a person. Drag any point to adjust it." : "Drag any point to adjust it.");
+      : solved ? `Grid squares are 1 m, and the markers are as tall as a person. Drag any point to adjust it. ${flatView(solved)}` : "Drag any point to adjust it.");
   }
 
   function start(missing, hint, done, corners) {
