@@ -14,7 +14,7 @@ from ingest.reference import Comparison
 
 # Each is a share of what is normal. The counter loses about half of the people at the limits of what is not hidden.
 SOUND_CONTRAST, SOUND_SHARPNESS, SOFT_PATCHES, SOUND_GRAIN = 0.6, 0.85, 0.74, 1.42
-MISMATCH_FACTOR, MISMATCH_MARGIN = 1.5, 0.09
+MISMATCH_FACTOR, MISMATCH_MARGIN = 1.5, 0.06
 RELIT = 1.3  # sun and shade: one part has brightened by this much more than another
 MIN_MATCH, MIN_CONTRAST, MIN_SHARPNESS, MAX_GRAIN = 0.3, 0.27, 0.47, 2.6
 SOLID_EDGE, SOLID_SHARE = 0.7, 0.03  # an object has this share of edges this clear; smoke and covers have none
@@ -32,7 +32,7 @@ def sound_tiles(seen: Comparison, usable: Mask, usual_match: Floats) -> Mask:
     if not usable.any():
         return usable
     contrast, sharpness = (blur(each.clip(0, 2), 2) for each in (seen.contrast, seen.sharpness))
-    mismatch, usual_mismatch = (1 - each[usable].mean() for each in (seen.match, usual_match))
+    mismatch, usual_mismatch = (1 - _quantile(each[usable], 0.7) for each in (seen.match, usual_match))
     relit = _quantile(seen.brightness[usable], 0.85) > RELIT * _quantile(seen.brightness[usable], 0.15)
     all_over = (
         _quantile(seen.sharpness[usable], 0.1) > SOFT_PATCHES

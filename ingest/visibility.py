@@ -17,9 +17,11 @@ from ingest.tiles import MIN_CONTRAST, as_pixels, grown, hidden_tiles, sound_til
 
 GOOD_MATCH, FAIR_MATCH, ANOTHER_VIEW = 0.9, 0.5, 0.13  # of the whole picture's known edges
 MAX_OFFSET = 0.04  # of the picture; a smaller slide is followed
-BODY_CELLS, ABOVE_HEAD_CELLS, BODY_PEOPLE = (9, 27), 3, 0.2  # of the edge map
+BODY_CELLS = {0: (9, 27), 32: (13, 44)}  # of the edge map, for heads from this row down
+ABOVE_HEAD_CELLS, BODY_PEOPLE = 3, 0.2
 MAX_CHANGE = 0.2  # of the edges since the last picture, in what counts as standing still
-PASSING_S, PASSING_SHARE = 6, 0.22  # less of the picture, hidden for less time, is a passer-by near the lens
+# Less of the picture and of its people than this, hidden for less time, is a passer-by near the lens.
+PASSING_SHARE, PASSING_PEOPLE, PASSING_S = 0.22, 0.35, 6
 FOREGROUND_MARGIN = 1.25  # a spoilt picture loses some of its foreground too
 AS_GOOD = 0.88  # of the normal contrast and sharpness
 MAX_GROWTH = 1.1  # of the people there lately; once the floor has been seen again, a shadow cannot bring them back
@@ -74,8 +76,9 @@ class VisibilityCheck:
 
         overlooked = self._overlooked(people, foreground, usable & ~sound)
         widely_hidden = hidden.mean() > PASSING_SHARE or not recognised
-        lasting = ~usable if widely_hidden else self._hidden_s >= PASSING_S
-        vanished = blur((occupancy.recent - people) * lasting, 1.5).clip(0)
+        vanished = blur((occupancy.recent - people) * ~usable, 1.5).clip(0)
+        if not widely_hidden and vanished.sum() < PASSING_PEOPLE * occupancy.recent.sum():
+            vanished *= self._hidden_s >= PASSING_S
         visibility = Visibility(hidden, cause, overlooked + vanished, occupancy.importance(people))
 
         # Not while people have vanished behind something large, or it would be learned from its rim inward.
@@ -133,5 +136,10 @@ class VisibilityCheck:
 
 
 def _bodies(heads: Floats) -> Mask:
-    anchor = (BODY_CELLS[0] // 2, BODY_CELLS[1] - 1 - ABOVE_HEAD_CELLS)
-    return np.asarray(cv2.boxFilter(heads, -1, BODY_CELLS, anchor=anchor, normalize=False) > BODY_PEOPLE)
+    """The lower in the picture a head is, the nearer it is, and the larger its body."""
+    occupied = np.zeros(heads.shape, bool)
+    for first_row, (width, height) in BODY_CELLS.items():
+        anchor = (width // 2, height - 1 - ABOVE_HEAD_CELLS)
+        above = cv2.boxFilter(heads[first_row:], -1, (width, height), None, anchor, False, cv2.BORDER_CONSTANT)
+        occupied[first_row:] |= above > BODY_PEOPLE
+    return occupied
