@@ -16,7 +16,7 @@ lint: .venv/lint
 	$(BIN)/lint-imports
 
 bench: .venv/bench
-	for name in network cameras load commands accuracy alerting scale; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in network cameras load commands accuracy alerting scale trust starts; do $(BIN)/python -m benchmarks.$$name || exit; done
 
 faults: .venv/bench
 	$(BIN)/python -m benchmarks.faults

@@ -10,12 +10,13 @@ from counting.alerts import AlertState, Level, Limit, step
 from counting.counter import Counter
 from counting.trend import follow
 from counting.zones import Zone, ZoneGrid, ZoneReading
-from crowdgauge.simulator.floor_plan import SHAPE, calibration_of, standing_crowd, true_density
+from crowdgauge.simulator.floor_plan import SHAPE, calibration_of, standing_crowd
 from crowdgauge.simulator.hall import Hall
 from crowdgauge.simulator.lens import Lens
 from crowdgauge.simulator.painter import Painter
 
 FLOOR = ((7, 10), (13, 10), (13, 15), (7, 15))
+DENSITIES = (1, 2, 3, 4, 5)
 LIMIT = Limit("people", 100, 5, 80, 30)  # the default hold and clear values
 EVERY_S, NOISE, NOISE_MEMORY_S = 0.5, 0.04, 2
 
@@ -29,12 +30,12 @@ def density_rows() -> Iterator[tuple[object, ...]]:
             Painter(Hall(rng), lens),
         )
         errors = []
-        for per_m2 in (1, 2, 4):
+        for per_m2 in DENSITIES:
             crowds = [standing_crowd(per_m2, (5, 8), (15, 18), rng) for _ in range(4)]
-            perfect = [true_density(lens, crowd) for crowd in crowds]
             counted = [counter.count(painter.paint(crowd).rgb).density for crowd in crowds]
-            means = (np.mean([grid.read(each)["z"].per_m2 for each in maps]) for maps in (perfect, counted))
-            errors.append(" / ".join(f"{mean / per_m2 - 1:+.0%}" for mean in means))
+            allowed = [grid.with_hidden_heads(density) for density in counted]
+            means = (np.mean([grid.read(each)["z"].per_m2 for each in maps]) for maps in (allowed, counted))
+            errors.append("{:+.0%} ({:+.0%})".format(*(mean / per_m2 - 1 for mean in means)))
         yield height, *errors
 
 
@@ -74,7 +75,7 @@ def steady_rows() -> Iterator[tuple[object, ...]]:
 
 
 if __name__ == "__main__":
-    print_table(["camera height, m", "1 per m²", "2 per m²", "4 per m²"], density_rows())
+    print_table(["camera height, m", *(f"{each} per m²" for each in DENSITIES)], density_rows())
     print_table(
         ["build-up, s", "lead, median", "lead, worst tenth", "alert delay, median", "delay, worst tenth"],
         build_up_rows(),

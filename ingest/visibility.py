@@ -15,7 +15,8 @@ from ingest.occupancy import Occupancy, no_tiles
 from ingest.reference import TILES, ReferenceView
 from ingest.tiles import MIN_CONTRAST, as_pixels, grown, hidden_tiles, sound_tiles, why_hidden
 
-GOOD_MATCH, FAIR_MATCH, ANOTHER_VIEW = 0.9, 0.5, 0.13  # of the whole picture's known edges
+GOOD_MATCH, FAIR_MATCH, ANOTHER_VIEW = 0.9, 0.5, 0.2  # of the whole picture's known edges
+RECOGNISED_SHARE = 0.08  # of the tiles; a train may hide most of the edges, and a crowd most of the rest
 MAX_OFFSET = 0.04  # of the picture; a smaller slide is followed
 BODY_CELLS = {0: (9, 27), 32: (13, 44)}  # of the edge map, for heads from this row down
 ABOVE_HEAD_CELLS, BODY_PEOPLE = 3, 0.2
@@ -59,7 +60,8 @@ class VisibilityCheck:
         edges, overall_match = self._aligned(grey, free)
         standing_still, elapsed_s = self._since_previous(edges, now)
 
-        seen, recognised = reference.compare(edges, free), abs(overall_match) >= ANOTHER_VIEW
+        seen = reference.compare(edges, free)
+        recognised = abs(overall_match) >= ANOTHER_VIEW or bool((seen.match > 0.7).mean() > RECOGNISED_SHARE)
         hidden = hidden_tiles(seen) | reference.blank_where_unknown(edges)
         if hidden.mean() > PASSING_SHARE:  # nothing shows where it ends, over floor that was never seen
             hidden |= grown(hidden, 5) & (reference.known_share() < 0.5)

@@ -28,7 +28,8 @@ ALERT_PRIORITY = 4  # under overload, a camera in alert keeps this many times th
 SLOWEST_UNDER_OVERLOAD_S = 4.0
 STALE_MARGIN_S = 6
 REPORT_BLIND_AFTER_S = 10
-CONFIRMABLE = {Fault.MOVED, Fault.ROTATED, Fault.OBSTRUCTED, Fault.COVERED, Fault.HAZY, Fault.BLURRED, Fault.NOISY}
+SOLID = {Fault.MOVED, Fault.OBSTRUCTED}  # the ways in which a crowd can hide the scene
+CONFIRMABLE = SOLID | {Fault.ROTATED, Fault.COVERED, Fault.HAZY, Fault.BLURRED, Fault.NOISY}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -90,7 +91,7 @@ class CameraWatch:
                 self._inspection.weigh_turned_counts(float(heads.sum()), [each * grid.unmasked for each in turned])
             verdict = self._inspection.inspect(frame, heads, config, self._in_alert(), bool(self._hidden()))
             readings, hidden = doubts.read(people, verdict, config.ignore, frame.received)
-            if not verdict.fault:  # a crush hides the scene too, and must never blind a camera
+            if not verdict.fault and SOLID.issuperset(hidden.values()):  # a crush must never blind a camera
                 crowded = {name for name, zone in self._zones.items() if zone.tops_limits(readings[name])}
                 hidden = {name: why for name, why in hidden.items() if name not in crowded}
             self._step(readings, frame.received, hidden)

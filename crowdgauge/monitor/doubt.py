@@ -9,9 +9,10 @@ from crowdgauge.monitor.inspection import Verdict
 from ingest.edges import Floats, resample, shrink
 from ingest.errors import Fault
 from ingest.reference import TILES
+from ingest.visibility import Visibility
 
 BLIND_SHARE = {Fault.MOVED: 0.2, Fault.OBSTRUCTED: 0.5}  # of the places where a zone's people are
-BLIND_SHARE_OTHERWISE = 0.33
+BLIND_SHARE_OTHERWISE, STILL_BLIND_SHARE = 0.33, 0.2
 LONGEST_TRAIN_STOP_S = 300
 NEGLIGIBLE_PEOPLE, NEGLIGIBLE_SHARE = 0.3, 0.15  # within the counter's own error
 
@@ -22,7 +23,8 @@ class Doubts:
     def __init__(self, grid: ZoneGrid) -> None:
         self._grid = grid
         self._tiles: dict[str, Floats] = {name: shrink(share, TILES) for name, share in grid.shares.items()}
-        self._obstructed_since: dict[str, float] = {}
+        self._hidden_since: dict[str, float] = {}
+        self._blind: set[str] = set()
 
     def read(
         self, density: Density, verdict: Verdict, ignored: Collection[str], now: float
@@ -37,14 +39,21 @@ class Doubts:
         if seen.missed.sum() > NEGLIGIBLE_PEOPLE:
             at_most = self._grid.read(density + resample(seen.missed, density.shape[::-1]))
             readings = {name: _bounded(reading, at_most[name]) for name, reading in readings.items()}
-        blind_share = BLIND_SHARE.get(seen.cause, BLIND_SHARE_OTHERWISE)
-        hidden = [name for name, tiles in self._tiles.items() if seen.hidden_share(tiles) >= blind_share]
-        if seen.cause is Fault.MOVED and WHOLE_PICTURE in hidden:  # whoever is in a zone now stands somewhere else
-            hidden = list(readings)
-        self._obstructed_since = {name: self._obstructed_since.get(name, now) for name in hidden}
+        hidden = self._hidden_zones(seen)
+        self._hidden_since = {name: self._hidden_since.get(name, now) for name in hidden}
         patience_s = LONGEST_TRAIN_STOP_S if seen.cause is Fault.OBSTRUCTED else 0
-        blind = {name: seen.cause for name, since in self._obstructed_since.items() if now - since >= patience_s}
-        return _unbounded(readings, readings if verdict.still else hidden), blind
+        self._blind = {name for name in hidden if name in self._blind or now - self._hidden_since[name] >= patience_s}
+        return _unbounded(readings, readings if verdict.still else hidden), dict.fromkeys(self._blind, seen.cause)
+
+    def _hidden_zones(self, seen: Visibility) -> list[str]:
+        blind_share = BLIND_SHARE.get(seen.cause, BLIND_SHARE_OTHERWISE)
+        hidden = [
+            name
+            for name, tiles in self._tiles.items()
+            if seen.hidden_share(tiles) >= (STILL_BLIND_SHARE if name in self._blind else blind_share)
+        ]
+        # In another view, whoever is in a zone stands somewhere else.
+        return list(self._tiles) if seen.cause is Fault.MOVED and WHOLE_PICTURE in hidden else hidden
 
 
 def _bounded(reading: ZoneReading, at_most: ZoneReading) -> ZoneReading:

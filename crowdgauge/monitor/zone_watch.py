@@ -92,7 +92,8 @@ class ZoneWatch:
         for level, limit in self._limits.items():
             value, missed = limit.measured(reading) or 0, limit.missed(reading)
             turning_point = limit.clear if level <= self.level else limit.value
-            if value < turning_point <= value + missed and missed > MISLEADING_SHARE * (value + missed):
+            matters = value < turning_point or self.hidden  # once unknown, it does not flap about that point
+            if matters and turning_point <= value + missed and missed > MISLEADING_SHARE * (value + missed):
                 return True
         return False
 
