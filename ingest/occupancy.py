@@ -34,6 +34,9 @@ class Occupancy:
         walkable = np.minimum(blur(self.usual, 1.5) / (0.5 * people.mean() + 1e-6), 1)
         return np.asarray(shrink(foreground, TILES) * rate * walkable)
 
+    def is_occupied(self, people: Floats) -> Mask:
+        return np.asarray(blur(people, 1) >= np.maximum(0.6 * blur(self.recent, 1), 0.03))
+
     def is_lively(self, people: Floats) -> Mask:
         """Where as many people are counted as lately, the counter can see."""
         return np.asarray(blur(people, 3) > np.maximum(0.85 * blur(self.recent, 3), 0.004))

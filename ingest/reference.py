@@ -55,12 +55,12 @@ class ReferenceView:
         matching = np.maximum(directions[1] + directions[3], 0)
         looks = [matching * look for pair in zip(normal[2:], now[2:], strict=True) for look in pair]
         sums = _pooled(np.dstack([shrink(each, TILES) for each in (*directions, *looks)]))
-        match = (sums[..., 1] + sums[..., 3]) / (sums[..., 0] + sums[..., 2])
+        known, found = sums[..., 0:4:2], sums[..., 1:4:2]  # each has a channel for either direction
+        match = found.sum(axis=2) / known.sum(axis=2)
         # A picture that is smeared one way keeps the edges that run that way.
-        for known, found in (sums[..., :2].T, sums[..., 2:4].T):
-            one_way = (np.abs(found) + ENOUGH_EDGE * np.abs(match.T)) / (known + ENOUGH_EDGE)
-            match = np.copysign(np.minimum(np.abs(match), 2 * one_way.T), match)
-        contrast, detail, brightness = (sums[..., first + 1] / sums[..., first] for first in (4, 6, 8))
+        one_way = (np.abs(found) + ENOUGH_EDGE * np.abs(match)[..., None]) / (known + ENOUGH_EDGE)
+        match = np.copysign(np.minimum(np.abs(match), 2 * one_way.min(axis=2)), match)
+        contrast, detail, brightness = np.moveaxis(sums[..., 5::2] / sums[..., 4::2], 2, 0).copy()
         sharpness = detail / np.minimum(contrast, np.maximum(brightness, 1))
         return Comparison(match, contrast / brightness.clip(DIMMEST, 1), sharpness, detail / contrast, brightness)
 
@@ -106,7 +106,7 @@ class ReferenceView:
 
 
 def _pooled(sums: Floats) -> Floats:
-    """The first channel is the weight of the evidence. With none at all, every ratio comes out as 1."""
+    """The first and third channels are the weight of the evidence. With none at all, every ratio comes out as 1."""
     pooled = blur(sums, NEAREST_TILES)
     for radius, weight in NEIGHBOURHOODS:
         lacking = np.maximum(1 - (pooled[..., :1] + pooled[..., 2:3]) / ENOUGH_EDGE, 0)

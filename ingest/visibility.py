@@ -12,7 +12,7 @@ import numpy as np
 from ingest.edges import EDGE_MAP, THUMBNAIL, Edges, Floats, Grey, Mask, blur, find_edges, resample, shrink
 from ingest.errors import Fault
 from ingest.occupancy import Occupancy, no_tiles
-from ingest.reference import TILES, ReferenceView
+from ingest.reference import TILES, Comparison, ReferenceView
 from ingest.tiles import MIN_CONTRAST, as_pixels, grown, hidden_tiles, sound_tiles, why_hidden
 
 GOOD_MATCH, FAIR_MATCH, ANOTHER_VIEW = 0.9, 0.5, 0.2  # of the whole picture's known edges
@@ -45,62 +45,67 @@ class Visibility:
         return float(weight[self.hidden].sum() / (weight.sum() + 1e-9))
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class _Picture:
+    """What is measured of one picture. The first four are maps of EDGE_MAP's size."""
+
+    edges: Edges
+    free: Mask  # of the people who were counted
+    still: Mask  # since the last picture
+    foreground: Floats
+    people: Floats
+    seen: Comparison
+    recognised: bool
+    elapsed_s: float
+
+
 class VisibilityCheck:
     def __init__(self, reference: ReferenceView | None = None, occupancy: Occupancy | None = None) -> None:
         self.reference, self.occupancy = reference or ReferenceView(), occupancy or Occupancy()
         self._offset = (0, 0)  # in pixels of the thumbnail
-        self._hidden_s, self._was_sound = no_tiles(), no_tiles() == 0
+        self._hidden_s, self._was_sound = no_tiles(), np.ones(TILES[::-1], bool)
         self._previous: tuple[Edges, float] | None = None
 
     def see(self, grey: Grey, density: Floats, now: float, calm: bool) -> Visibility:
         """`calm` says that no alert stands and no zone is unknown, so that a lasting change may be learned."""
-        reference, occupancy = self.reference, self.occupancy
-        heads = resample(density, EDGE_MAP)
-        people, free = resample(heads, TILES), ~_bodies(heads)
-        edges, overall_match = self._aligned(grey, free)
-        standing_still, elapsed_s = self._since_previous(edges, now)
-
-        seen = reference.compare(edges, free)
-        recognised = abs(overall_match) >= ANOTHER_VIEW or bool((seen.match > 0.7).mean() > RECOGNISED_SHARE)
-        hidden = hidden_tiles(seen) | reference.blank_where_unknown(edges)
-        if hidden.mean() > PASSING_SHARE:  # nothing shows where it ends, over floor that was never seen
-            hidden |= grown(hidden, 5) & (reference.known_share() < 0.5)
-        hidden &= blur(people, 1) < np.maximum(0.6 * blur(occupancy.recent, 1), 0.03)  # a crowd hides the floor too
-        usable = ~grown(hidden) & recognised  # a tile on the rim is partly hidden
-        foreground = reference.foreground(edges, seen.contrast.clip(MIN_CONTRAST, 1) * seen.grain.clip(0.6, 1))
-        sound = sound_tiles(seen, usable, occupancy.usual_match)
-        if occupancy.only_the_count_fell(people, foreground * (free & ~standing_still)):
-            sound = np.zeros_like(sound)
-        self._hidden_s = (self._hidden_s + np.float32(elapsed_s)) * ~usable
-        cause = why_hidden(hidden, edges, seen)
-        if cause is Fault.OBSTRUCTED and not recognised:
+        picture = self._measure(grey, density, now)
+        hidden = self._hidden(picture)
+        usable = ~grown(hidden) & picture.recognised  # a tile on the rim is partly hidden
+        sound = self._sound(picture, usable)
+        self._hidden_s = (self._hidden_s + np.float32(picture.elapsed_s)) * ~usable
+        cause = why_hidden(hidden, picture.edges, picture.seen)
+        if cause is Fault.OBSTRUCTED and not picture.recognised:
             cause = Fault.MOVED
 
-        overlooked = self._overlooked(people, foreground, usable & ~sound)
-        widely_hidden = hidden.mean() > PASSING_SHARE or not recognised
-        vanished = blur((occupancy.recent - people) * ~usable, 1.5).clip(0)
-        if not widely_hidden and vanished.sum() < PASSING_PEOPLE * occupancy.recent.sum():
-            vanished *= self._hidden_s >= PASSING_S
-        visibility = Visibility(hidden, cause, overlooked + vanished, occupancy.importance(people))
+        widely_hidden = bool(hidden.mean() > PASSING_SHARE) or not picture.recognised
+        overlooked, vanished = (
+            self._overlooked(picture, usable & ~sound),
+            self._vanished(picture, usable, widely_hidden),
+        )
+        visibility = Visibility(hidden, cause, overlooked + vanished, self.occupancy.importance(picture.people))
 
         # Not while people have vanished behind something large, or it would be learned from its rim inward.
-        if recognised and not (widely_hidden and vanished.sum() > 0.3 * people.sum()):
-            floor, trusted = free & standing_still, sound | occupancy.is_lively(people)
-            as_good = np.minimum(seen.contrast, seen.sharpness) > AS_GOOD
-            reference.learn(edges, floor & as_pixels(trusted), floor & as_pixels(usable), as_pixels(as_good), elapsed_s)
-            if people.sum() > 0.6 * occupancy.recent.sum():
-                occupancy.learn_match(seen.match, elapsed_s)
-        occupancy.follow(people + overlooked * ~sound, sound & self._was_sound, usable, elapsed_s)
-        self._was_sound = sound
-        occupancy.learn(people, shrink(foreground * ~free, TILES), sound, elapsed_s)
+        if picture.recognised and not (widely_hidden and vanished.sum() > 0.3 * picture.people.sum()):
+            self._learn_scene(picture, sound, usable)
+        self._learn_people(picture, overlooked, sound, usable)
         if calm and cause is Fault.OBSTRUCTED and hidden.mean() < MAX_RELEARNED:
-            self._relearn(self._hidden_s >= RELEARN_AFTER_S, edges, free, elapsed_s)
+            self._relearn(picture, self._hidden_s >= RELEARN_AFTER_S)
         return visibility
 
     def fits_better(self, other: "VisibilityCheck", grey: Grey, density: Floats) -> bool:
         edges, free = find_edges(grey), ~_bodies(resample(density, EDGE_MAP))
         ours, theirs = (each.reference.overall_match(edges, free) for each in (self, other))
         return ours > max(FAIR_MATCH, theirs + 0.1)
+
+    def _measure(self, grey: Grey, density: Floats, now: float) -> _Picture:
+        heads = resample(density, EDGE_MAP)
+        free = ~_bodies(heads)
+        edges, overall_match = self._aligned(grey, free)
+        still, elapsed_s = self._since_previous(edges, now)
+        seen = self.reference.compare(edges, free)
+        foreground = self.reference.foreground(edges, seen.contrast.clip(MIN_CONTRAST, 1) * seen.grain.clip(0.6, 1))
+        recognised = abs(overall_match) >= ANOTHER_VIEW or bool((seen.match > 0.7).mean() > RECOGNISED_SHARE)
+        return _Picture(edges, free, still, foreground, resample(heads, TILES), seen, recognised, elapsed_s)
 
     def _aligned(self, grey: Grey, free: Mask) -> tuple[Edges, float]:
         """The edges, with a small slide of the camera undone, and how well they match."""
@@ -123,17 +128,51 @@ class VisibilityCheck:
         change = (edges.across - previous[0].across) ** 2 + (edges.down - previous[0].down) ** 2
         return np.asarray(cv2.blur(change, (5, 5)) < MAX_CHANGE), min(max(now - previous[1], 0.01), LONGEST_STEP_S)
 
-    def _overlooked(self, people: Floats, foreground: Floats, degraded: Mask) -> Floats:
+    def _hidden(self, picture: _Picture) -> Mask:
+        hidden = hidden_tiles(picture.seen) | self.reference.blank_where_unknown(picture.edges)
+        if hidden.mean() > PASSING_SHARE:  # nothing shows where it ends, over floor that was never seen
+            hidden |= grown(hidden, 5) & (self.reference.known_share() < 0.5)
+        return hidden & ~self.occupancy.is_occupied(picture.people)  # a crowd hides the floor too
+
+    def _sound(self, picture: _Picture, usable: Mask) -> Mask:
+        if self.occupancy.only_the_count_fell(picture.people, picture.foreground * (picture.free & ~picture.still)):
+            return np.zeros_like(usable)
+        return sound_tiles(picture.seen, usable, self.occupancy.usual_match)
+
+    def _overlooked(self, picture: _Picture, degraded: Mask) -> Floats:
         if not degraded.any():
             return no_tiles()
-        overlooked = blur((FOREGROUND_MARGIN * self.occupancy.people_in(foreground) - people) * degraded, 3).clip(0)
-        room = ((MAX_GROWTH * self.occupancy.recent - people) * grown(degraded)).sum()
+        by_foreground = FOREGROUND_MARGIN * self.occupancy.people_in(picture.foreground)
+        overlooked = blur((by_foreground - picture.people) * degraded, 3).clip(0)
+        room = ((MAX_GROWTH * self.occupancy.recent - picture.people) * grown(degraded)).sum()
         return np.asarray(overlooked * np.clip(room / (overlooked.sum() + 1e-6), 0, 1))
 
-    def _relearn(self, changed: Mask, edges: Edges, free: Mask, elapsed_s: float) -> None:
+    def _vanished(self, picture: _Picture, usable: Mask, widely_hidden: bool) -> Floats:
+        vanished = blur((self.occupancy.recent - picture.people) * ~usable, 1.5).clip(0)
+        if widely_hidden or vanished.sum() >= PASSING_PEOPLE * self.occupancy.recent.sum():
+            return vanished
+        return np.asarray(vanished * (self._hidden_s >= PASSING_S))
+
+    def _learn_scene(self, picture: _Picture, sound: Mask, usable: Mask) -> None:
+        floor, trusted = picture.free & picture.still, sound | self.occupancy.is_lively(picture.people)
+        as_good = as_pixels(np.minimum(picture.seen.contrast, picture.seen.sharpness) > AS_GOOD)
+        self.reference.learn(
+            picture.edges, floor & as_pixels(trusted), floor & as_pixels(usable), as_good, picture.elapsed_s
+        )
+        if picture.people.sum() > 0.6 * self.occupancy.recent.sum():
+            self.occupancy.learn_match(picture.seen.match, picture.elapsed_s)
+
+    def _learn_people(self, picture: _Picture, overlooked: Floats, sound: Mask, usable: Mask) -> None:
+        twice_sound, self._was_sound = sound & self._was_sound, sound
+        self.occupancy.follow(picture.people + overlooked * ~sound, twice_sound, usable, picture.elapsed_s)
+        self.occupancy.learn(
+            picture.people, shrink(picture.foreground * ~picture.free, TILES), sound, picture.elapsed_s
+        )
+
+    def _relearn(self, picture: _Picture, changed: Mask) -> None:
         if changed.any():
             self.reference.forget(where := as_pixels(changed))
-            self.reference.learn(edges, where & free, where & free, where, elapsed_s)
+            self.reference.learn(picture.edges, where & picture.free, where & picture.free, where, picture.elapsed_s)
             self.occupancy.usual_match[changed], self._hidden_s[changed] = 0, 0
 
 

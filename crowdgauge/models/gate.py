@@ -83,27 +83,41 @@ def compare(candidate: Counter, live: Counter, base: Counter, trials: Sequence[T
     else:
         comparisons = comparison(AGREEMENT, taught, old, margin=0)
     for name in sorted(set(cameras) - {""}):
-        by_people = comparison(f"camera {name}", (cameras == name) & labelled, old)
-        comparisons += by_people or comparison(f"camera {name}, model-labelled", cameras == name, old)
+        own = cameras == name
+        if (own & labelled).any():
+            comparisons += comparison(f"camera {name}", own & labelled, old)
+        elif own.sum() >= MIN_LABELLED:
+            margin = NOISE_PEOPLE + _chance(np.abs(new - true)[own] - np.abs(old - true)[own])
+            comparisons += comparison(f"camera {name}, model-labelled", own, old, margin=margin)
     comparisons += comparison(DENSE, (cameras == "") & (true > 0), old, first)
     return comparisons + comparison(EMPTY, (true == 0) & ~taught, old, first, margin=EMPTY_PEOPLE)
 
 
 def compare_busy(candidate: Counter, base: Counter, trials: Sequence[Trial]) -> list[Comparison]:
-    """The busiest quarter of each camera's frames must not read lower than by both the teacher and the base model.
-
-    Each row holds one number: the mean count.
-    """
-    comparisons = []
+    """The busiest quarter of each camera's frames must not read lower than by both the teacher and the base model."""
+    by_camera = {}
     for camera in sorted({trial.camera or "" for trial in trials}):
         own = sorted((trial for trial in trials if trial.camera == camera), key=lambda trial: -trial.people)
         busy = own[: max(len(own) // 4, MIN_LABELLED)]
-        new, first = (float(_counts(counter, busy).mean()) for counter in (candidate, base))
-        lower = round(min(first, float(np.mean([trial.people for trial in busy]))), 2)
-        allowed = max(NOISE_SHARE * lower, NOISE_PEOPLE)
-        subject = f"camera {camera}, busy frames: people lost against both the teacher and the base model"
-        comparisons.append(Comparison(subject, [lower], [lower], [min(new, lower)], allowed))
-    return comparisons
+        by_camera[camera] = np.array([_counts(candidate, busy), _counts(base, busy), [each.people for each in busy]])
+    together = [_not_lower("busy frames", np.hstack(list(by_camera.values())), by_chance=False)] if trials else []
+    several = len(by_camera) > 1
+    alone = (name for name, counts in by_camera.items() if several and counts.shape[1] >= MIN_LABELLED)
+    return together + [_not_lower(f"camera {name}, busy frames", by_camera[name], by_chance=True) for name in alone]
+
+
+def _not_lower(frames: str, counts: np.ndarray, by_chance: bool) -> Comparison:
+    """`counts` has a row for the candidate, the base model and the teacher. The comparison is of their means."""
+    lower = min(counts[1:], key=np.mean)
+    people = round(float(lower.mean()), 2)
+    allowed = max(NOISE_SHARE * people, NOISE_PEOPLE) + (_chance(counts[0] - lower) if by_chance else 0)
+    subject = f"{frames}: people lost against both the teacher and the base model"
+    return Comparison(subject, [people], [people], [min(float(counts[0].mean()), people)], allowed)
+
+
+def _chance(differences: np.ndarray) -> float:
+    """Two standard errors. The teacher judges every camera of a site, and one of them would always fail by chance."""
+    return float(2 * differences.std(ddof=1) / np.sqrt(len(differences)))
 
 
 def compare_unlabelled(candidate: Counter, base: Counter, camera: str, pictures: Sequence[Rgb]) -> Comparison:

@@ -61,7 +61,7 @@ def _attempt(site: Site, minutes: float, outcome: Outcome, journal: Journal, scr
         follows_promotions(site)
         return _learn(site, minutes, outcome, journal, scratch, base, taught)
     finally:  # of whichever model serves now
-        serving = _on_cpu(site, models_by_preference(site)[0])
+        serving = _on_cpu(site, models_by_preference(site)[0]) if taught else base
         write_gaps(site.data_dir, serving.bundle.version, compare_with_teacher(library, taught, serving))
 
 

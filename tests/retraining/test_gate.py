@@ -43,14 +43,14 @@ def test_a_candidate_must_be_better_overall_and_no_worse_anywhere(candidate, liv
 
 
 def test_the_teacher_judges_only_where_people_have_not_and_is_not_called_right():
-    taught = [Trial(np.array(name), 20, name, model_labelled=True) for name in "aaab"]
+    taught = [Trial(np.array(name), 20, name, model_labelled=True) for name in "aaabbb"]
     first, *_ = compare(Reading(1, 1), Reading(), Reading(), taught)
     assert (first.subject, first.passed, "error" in str(first)) == (AGREEMENT, True, False)
     comparisons = compare(Reading(1, 9), Reading(), Reading(), [TRIALS[0]] * 3 + taught)
     assert [(each.subject, each.passed, len(each.true)) for each in comparisons] == [
         (OVERALL, True, 3),
         ("camera a", True, 3),
-        ("camera b, model-labelled", False, 1),
+        ("camera b, model-labelled", False, 3),
     ]
 
 
