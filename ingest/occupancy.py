@@ -8,6 +8,7 @@ from ingest.edges import Floats, Mask, blur, shrink
 from ingest.reference import TILES
 
 RECENT_S, RECENT_IF_DEGRADED_S, USUAL_S = 4, 20, 86400
+STEADY_MATCH = 0.85  # in a scene that usually matches its reference less, much of the foreground is shadows
 MAX_RATE_SPREAD = 2.5  # of people for each edge, over the whole picture's; a false positive has no edges of its own
 
 
@@ -41,9 +42,15 @@ class Occupancy:
         """Where as many people are counted as lately, the counter can see."""
         return np.asarray(blur(people, 3) > np.maximum(0.85 * blur(self.recent, 3), 0.004))
 
-    def only_the_count_fell(self, people: Floats, moving: Floats) -> bool:
-        """Then the counter has failed, for whatever reason."""
-        return bool(people.sum() < 0.15 * (lately := self.recent.sum()) and self.people_in(moving).sum() > 0.5 * lately)
+    def only_the_count_fell(self, people: Floats, foreground: Floats, moving: Mask) -> bool:
+        """Then the counter has failed, for whatever reason. Either it has lost nearly everyone while half of them still
+        move about, or it has lost many while the floor is as hidden as it was."""
+        counted, lately = people.sum(), self.recent.sum()
+        if counted < 0.15 * lately and self.people_in(foreground * moving).sum() > 0.5 * lately:
+            return True
+        if not 0.3 * lately < counted < 0.7 * lately or self.usual_match.mean() < STEADY_MATCH:
+            return False
+        return bool(self.people_in(foreground).sum() > 0.85 * lately)
 
     def importance(self, people: Floats) -> Floats:
         weight = np.maximum(self.recent, people) + self.usual

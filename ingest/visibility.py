@@ -135,7 +135,7 @@ class VisibilityCheck:
         return hidden & ~self.occupancy.is_occupied(picture.people)  # a crowd hides the floor too
 
     def _sound(self, picture: _Picture, usable: Mask) -> Mask:
-        if self.occupancy.only_the_count_fell(picture.people, picture.foreground * (picture.free & ~picture.still)):
+        if self.occupancy.only_the_count_fell(picture.people, picture.foreground, picture.free & ~picture.still):
             return np.zeros_like(usable)
         return sound_tiles(picture.seen, usable, self.occupancy.usual_match)
 

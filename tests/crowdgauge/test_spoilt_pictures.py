@@ -42,6 +42,13 @@ def test_nor_does_it_over_floor_that_was_never_seen(hall, spoil):
     assert {each.level for each in outcomes} == {"critical"}
 
 
+def test_a_few_raindrops_that_halve_the_count_end_no_alert_while_the_floor_stays_hidden(counter):
+    place = trust.Place(footage.PLACES["simulator, standing"](), counter)
+    outcomes = place.play(place.film(place.footage.busy, spoilings.raindrops, 0, 50), place.limit)
+    assert place.unchecked_all_clear_s(outcomes) is not None
+    assert {each.level for each in outcomes} == {"critical"}
+
+
 @pytest.mark.parametrize("spoil", [spoilings.cover_top, spoilings.fog, spoilings.defocus, spoilings.another_view])
 def test_it_is_unknown_with_no_alert_too_and_resumes_by_itself(mall, spoil):
     outcomes = mall.play(mall.film(mall.footage.busy, spoil, 0.8, 8) + mall.before[:2], 10 * mall.limit)
