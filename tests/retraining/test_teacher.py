@@ -103,7 +103,7 @@ def test_labels_in_an_unknown_layout_are_refused_and_not_replaced_by_the_teacher
 
 def test_a_site_with_no_labels_is_retrained_and_gets_a_second_opinion(library):
     need_module("torch")
-    kept = keep_all(library, thermal_frames(10))
+    kept = keep_all(library, thermal_frames(14)[4:])  # the four held out have people enough for a second opinion
     site = site_from({"data_dir": library.path.parent, "cameras": {"c": "rtsp://192.0.2.1/"}})
     outcome = retrain(site, minutes=0.01)
     assert (outcome.result, outcome.reason.partition(" teacher")[0]) == (
