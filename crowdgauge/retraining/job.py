@@ -17,8 +17,9 @@ from counting.errors import InputError, needs_extra
 from counting.shelf import Shelf
 from crowdgauge.config.site import Site
 from crowdgauge.models.choice import bundle_files, follows_promotions, models_by_preference, shelve
+from crowdgauge.models.gate import MIN_LABELLED
 from crowdgauge.retraining.exchange import export_frames
-from crowdgauge.retraining.judging import MIN_HELD_OUT, judge
+from crowdgauge.retraining.judging import judge
 from crowdgauge.retraining.library import Kept, Library
 from crowdgauge.retraining.outcome import Journal, Outcome
 from crowdgauge.retraining.second_opinion import compare_with_teacher, write_gaps
@@ -154,9 +155,9 @@ def _in_step(frames: list[Kept]) -> list[Kept]:
 
 
 def _lack(to_learn: int, held_out: int) -> str | None:
-    if to_learn < FEWEST_TO_LEARN or held_out < MIN_HELD_OUT:
+    if to_learn < FEWEST_TO_LEARN or held_out < MIN_LABELLED:
         return (
             f"too few labels: there are {to_learn} to learn from and {held_out} held out, "
-            f"and it takes {FEWEST_TO_LEARN} and {MIN_HELD_OUT}"
+            f"and it takes {FEWEST_TO_LEARN} and {MIN_LABELLED}"
         )
     return None

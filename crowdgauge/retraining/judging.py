@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from counting.counter import Counter
-from counting.sizing import Rgb
 from crowdgauge.models.gate import (
+    MIN_LABELLED,
     Comparison,
     Trial,
     built_in_trials,
@@ -12,10 +12,10 @@ from crowdgauge.models.gate import (
     compare_busy,
     compare_unlabelled,
 )
-from crowdgauge.retraining.library import Kept, Library, at_input_size
+from crowdgauge.retraining.library import Kept, Library
 from train.data.sample import Points
 
-MIN_HELD_OUT, MAX_MODEL_LABELLED, BUSIEST = 3, 40, 3
+MAX_MODEL_LABELLED, BUSIEST = 40, 3
 
 
 def judge(
@@ -35,7 +35,7 @@ def judge(
         return [
             Trial(rgb, len(heads[frame.id]), frame.camera, model_labelled=heads is taught)
             for frame in chosen
-            if (rgb := _picture(library, frame)) is not None
+            if (rgb := library.picture(frame)) is not None
         ]
 
     by_people = trials([frame for frame in frames if frame.held_out and frame.id in labels], labels)
@@ -44,15 +44,11 @@ def judge(
     for camera in cameras:
         held = [frame for frame in frames if frame.camera == camera and frame.held_out and frame.id in taught]
         by_teacher += trials(held[-MAX_MODEL_LABELLED:], taught)
-    standing_in = [trial for trial in by_teacher if trial.camera in unjudged or len(by_people) < MIN_HELD_OUT]
+    standing_in = [trial for trial in by_teacher if trial.camera in unjudged or len(by_people) < MIN_LABELLED]
     comparisons = compare(*models, by_people + standing_in + built_in_trials())
     comparisons += compare_busy(candidate, base, by_teacher)
     for camera in unjudged:
         busiest = sorted((frame for frame in frames if frame.camera == camera), key=lambda frame: -frame.people)
-        if pictures := [rgb for frame in busiest[:BUSIEST] if (rgb := _picture(library, frame)) is not None]:
+        if pictures := [rgb for frame in busiest[:BUSIEST] if (rgb := library.picture(frame)) is not None]:
             comparisons.append(compare_unlabelled(candidate, base, camera, pictures))
     return comparisons, unjudged
-
-
-def _picture(library: Library, frame: Kept) -> Rgb | None:
-    return at_input_size(frame, jpeg) if (jpeg := library.jpeg(frame.id)) else None

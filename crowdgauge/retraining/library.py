@@ -91,6 +91,10 @@ class Library:
         query = "SELECT id, heads FROM model_labels WHERE teacher = ?1 AND ?2 IN ('', id) ORDER BY id"
         return {id: as_points(json.loads(heads)) for id, heads in self._rows(query, teacher_bundle().version, id or "")}
 
+    def picture(self, frame: Kept) -> Rgb | None:
+        """At the size at which its camera was counted. None if it has been deleted meanwhile."""
+        return at_input_size(frame, jpeg) if (jpeg := self.jpeg(frame.id)) else None
+
     def frames(self) -> list[Kept]:
         """Oldest first."""
         return [Kept(*row) for row in self._rows(f"SELECT {KEPT_COLUMNS} FROM frames ORDER BY time, rowid")]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from counting.counter import Counter
 from counting.files import write_atomically
-from crowdgauge.retraining.library import Library, at_input_size
+from crowdgauge.retraining.library import Library
 
 FORMAT = 1
 FILE = Path("retraining", "second-opinion.json")
@@ -21,7 +21,7 @@ def compare_with_teacher(library: Library, taught: Mapping[str, Sized], serving:
     gaps = {}
     for camera in sorted({frame.camera for frame in frames}):
         newest = [frame for frame in frames if frame.camera == camera][-FRAMES:]
-        pictures = {frame.id: at_input_size(frame, jpeg) for frame in newest if (jpeg := library.jpeg(frame.id))}
+        pictures = {frame.id: rgb for frame in newest if (rgb := library.picture(frame)) is not None}
         if (people := sum(len(taught[id]) for id in pictures)) >= MIN_PEOPLE:
             counted = sum(count.people for count in serving.map(serving.count_fitted, pictures.values()))
             gaps[camera] = round(counted / people - 1, 3)

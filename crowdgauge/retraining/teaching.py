@@ -94,11 +94,9 @@ def _is_trusted(
     library: Library, frames: Sequence[Kept], labels: Mapping[str, Points], taught: Mapping[str, Points], base: Counter
 ) -> bool:
     errors = [
-        np.subtract(
-            (len(taught[frame.id]), base.count_fitted(at_input_size(frame, jpeg)).people), len(labels[frame.id])
-        )
+        np.subtract((len(taught[frame.id]), base.count_fitted(rgb).people), len(labels[frame.id]))
         for frame in frames
-        if frame.id in taught and frame.id in labels and (jpeg := library.jpeg(frame.id))
+        if frame.id in taught and frame.id in labels and (rgb := library.picture(frame)) is not None
     ]
     if len(errors) < JUDGED_BY[0]:
         return True
