@@ -6,14 +6,14 @@ import numpy as np
 from scipy.signal import lfilter
 
 from benchmarks.measuring import print_table
-from counting.alerts import AlertState, Level, Limit, step
 from counting.counter import Counter
-from counting.trend import follow
-from counting.zones import Zone, ZoneGrid, ZoneReading
+from counting.decisions.alerts import AlertState, Level, Limit, step
+from counting.decisions.trend import follow
+from counting.geometry.zones import Zone, ZoneGrid, ZoneReading
 from crowdgauge.simulator.floor_plan import SHAPE, calibration_of, standing_crowd
 from crowdgauge.simulator.hall import Hall
-from crowdgauge.simulator.lens import Lens
-from crowdgauge.simulator.painter import Painter
+from crowdgauge.simulator.pinhole import PinholeCamera
+from crowdgauge.simulator.renderer import Renderer
 
 FLOOR = ((7, 10), (13, 10), (13, 15), (7, 15))
 DENSITIES = (1, 2, 3, 4, 5)
@@ -24,15 +24,15 @@ EVERY_S, NOISE, NOISE_MEMORY_S = 0.5, 0.04, 2
 def density_rows() -> Iterator[tuple[object, ...]]:
     counter, rng = Counter(runtime="cpu"), np.random.default_rng(99)
     for height in (3, 4, 6, 10):
-        lens = Lens((10, 3, height), (10, 13.5), 70)
-        grid, painter = (
-            ZoneGrid({"z": Zone(FLOOR, True)}, [], calibration_of(lens, FLOOR), SHAPE),
-            Painter(Hall(rng), lens),
+        pinhole = PinholeCamera((10, 3, height), (10, 13.5), 70)
+        grid, renderer = (
+            ZoneGrid({"z": Zone(FLOOR, True)}, [], calibration_of(pinhole, FLOOR), SHAPE),
+            Renderer(Hall(rng), pinhole),
         )
         errors = []
         for per_m2 in DENSITIES:
             crowds = [standing_crowd(per_m2, (5, 8), (15, 18), rng) for _ in range(4)]
-            counted = [counter.count(painter.paint(crowd).rgb).density for crowd in crowds]
+            counted = [counter.count(renderer.paint(crowd).rgb).density for crowd in crowds]
             allowed = [grid.with_hidden_heads(density) for density in counted]
             means = (np.mean([grid.read(each)["z"].per_m2 for each in maps]) for maps in (allowed, counted))
             errors.append("{:+.0%} ({:+.0%})".format(*(mean / per_m2 - 1 for mean in means)))

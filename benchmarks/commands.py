@@ -14,7 +14,7 @@ from benchmarks.measuring import DATA, median_ms, print_table, real_clip
 from counting.sizing import Size
 from crowdgauge.simulator.clip import CameraKind
 from crowdgauge.simulator.floor_plan import marks_of
-from crowdgauge.simulator.lens import Lens
+from crowdgauge.simulator.pinhole import PinholeCamera
 from tests.support.product import COMMAND, Site
 
 PART_B = DATA / "ShanghaiTech/part_B_final"
@@ -40,13 +40,15 @@ def timed(*arguments: object, runs: int = 1) -> tuple[float, float, float]:
 
 def large_site() -> dict[str, object]:
     def camera(number: int) -> dict[str, object]:
-        lens = Lens((10, 3, 4 + number / 100), (10, 13))
-        points = [{"image": mark, "floor": list(spot)} for mark, spot in zip(marks_of(lens, FLOOR), FLOOR, strict=True)]
+        pinhole = PinholeCamera((10, 3, 4 + number / 100), (10, 13))
+        points = [
+            {"image": mark, "floor": list(spot)} for mark, spot in zip(marks_of(pinhole, FLOOR), FLOOR, strict=True)
+        ]
         zone = {
             "floor": [list(spot) for spot in FLOOR],
             "alerts": {"warning": {"density": 2}, "critical": {"density": 4}},
         }
-        calibration = {"size": list(lens.size), "height": lens.position[2], "points": points}
+        calibration = {"size": list(pinhole.size), "height": pinhole.position[2], "points": points}
         return {"url": "absent.mp4", "calibration": calibration, "zones": {"stairs": zone}}
 
     return {"cameras": {f"camera-{number}": camera(number) for number in range(500)}}

@@ -13,8 +13,8 @@ from counting.pictures import read_picture
 from counting.sizing import Rgb, Size, resize
 from crowdgauge.simulator.floor_plan import standing_crowd
 from crowdgauge.simulator.hall import Hall
-from crowdgauge.simulator.lens import Lens
-from crowdgauge.simulator.painter import Painter
+from crowdgauge.simulator.pinhole import PinholeCamera
+from crowdgauge.simulator.renderer import Renderer
 from crowdgauge.simulator.walking import Walkers
 from train.data.datasets import read_dataset
 
@@ -56,11 +56,11 @@ def vtest() -> Footage:
 def simulated(seed: int, height_m: float, standing: bool) -> Footage:
     """A standing crowd never shows the floor beneath it."""
     rng = np.random.default_rng(seed)
-    lens = Lens((10, 4, height_m), (10, 15))
-    painter, walkers, few = Painter(Hall(rng), lens), Walkers(150, rng), Walkers(8, rng)
-    walkers.gather(lens.looks_at, 0.9 * standing, 2.2, at_once=True)
-    busy, quiet = ([painter.paint(each.advance(1)).rgb for _ in range(12)] for each in (walkers, few))
-    return Footage(busy, quiet, [painter.paint(standing_crowd(4, (1, 5), (19, 26), rng)).rgb for _ in range(2)])
+    pinhole = PinholeCamera((10, 4, height_m), (10, 15))
+    renderer, walkers, few = Renderer(Hall(rng), pinhole), Walkers(150, rng), Walkers(8, rng)
+    walkers.gather(pinhole.looks_at, 0.9 * standing, 2.2, at_once=True)
+    busy, quiet = ([renderer.paint(each.advance(1)).rgb for _ in range(12)] for each in (walkers, few))
+    return Footage(busy, quiet, [renderer.paint(standing_crowd(4, (1, 5), (19, 26), rng)).rgb for _ in range(2)])
 
 
 def _held(frames: list[Rgb]) -> list[Rgb]:

@@ -11,8 +11,8 @@ import av
 import cv2
 import numpy as np
 
-from counting.cache import cache_folder
-from counting.cpu import cpu_name
+from counting.runtimes.cache import cache_folder
+from counting.runtimes.cpu import cpu_name
 from crowdgauge.simulator.clip import CameraKind, write_clip
 
 DATA = Path(os.environ.get("CROWDGAUGE_DATA", "data"))

@@ -13,7 +13,7 @@ from benchmarks.measuring import median_ms, print_table
 from benchmarks.peers import eager_network
 from counting.bundle import INPUT, open_bundle
 from counting.counter import Counter
-from counting.probe import probe_frame
+from counting.runtimes.probe import probe_frame
 from counting.sizing import Size
 from train.counter_run import load_network
 from train.graphs import trace

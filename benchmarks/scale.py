@@ -17,7 +17,7 @@ import numpy as np
 import yaml
 
 from benchmarks.measuring import cpu_seconds, median_ms, print_table, resident_mb
-from counting.probe import probe_frame
+from counting.runtimes.probe import probe_frame
 from counting.sizing import Size
 from crowdgauge.config.following import ConfigFile
 from crowdgauge.config.values import Endpoint

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.measuring import print_table
-from counting.probe import PICTURE
+from counting.runtimes.probe import PICTURE
 from counting.sizing import Size
 from crowdgauge.simulator.clip import CameraKind, simulated_frames, write_clip
 from tests.support.processes import wait_for

@@ -18,7 +18,7 @@ from benchmarks.measuring import print_table
 from benchmarks.spoilings import HARMLESS, SPOILINGS, Change, train, unchanged, with_clock, with_noise
 from counting.counter import Counter
 from counting.pictures import from_jpeg, to_jpeg
-from counting.runtime import Density
+from counting.runtimes.protocol import Density
 from counting.sizing import Rgb, fit
 from crowdgauge.config.site import site_from
 from crowdgauge.monitor.camera_watch import CameraWatch

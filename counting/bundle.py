@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from counting.errors import InputError
-from counting.shelf import Shelf
+from counting.registry import ModelRegistry
 
 FORMAT = 1
 SHIPPED = Path(__file__).with_name("bundles")
@@ -49,10 +49,10 @@ def shipped_models() -> list[str]:
 def open_bundle(model: str | Path) -> Bundle:
     """A shipped model by name, the one that a site has promoted, or a bundle folder."""
     if model == SITE:
-        shelf = Shelf(Path(os.environ.get(DATA_DIR_VARIABLE) or DATA_DIR))
-        if not (version := shelf.promotions().live):
-            raise InputError(f'nothing is promoted in {shelf.folder}; set {DATA_DIR_VARIABLE} to a "data_dir"')
-        model = shelf.folder / version
+        registry = ModelRegistry(Path(os.environ.get(DATA_DIR_VARIABLE) or DATA_DIR))
+        if not (version := registry.promotions().live):
+            raise InputError(f'nothing is promoted in {registry.folder}; set {DATA_DIR_VARIABLE} to a "data_dir"')
+        model = registry.folder / version
     folder = SHIPPED / model if model in shipped_models() else Path(model)
     if not (folder / CARD).is_file():
         raise InputError(f'no model "{model}": name one of {", ".join(shipped_models())}, or a folder with a {CARD}')

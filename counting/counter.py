@@ -14,7 +14,8 @@ from counting.bundle import Bundle, open_bundle
 from counting.cores import usable_cores
 from counting.errors import InputError
 from counting.pictures import read_picture
-from counting.runtime import Density, Precision, Runtime, RuntimeName, open_runtime
+from counting.runtimes.protocol import Density, Precision, Runtime, RuntimeName
+from counting.runtimes.selection import open_runtime
 from counting.sizing import PIXEL_RANGE, STANDARD_PIXELS, Rgb, fit
 
 Picture = str | os.PathLike[str] | Rgb

@@ -4,11 +4,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from counting.runtime import Density
+from counting.runtimes.protocol import Density
 
 FINER = 4  # than a cell
 REACH = 2.2 * FINER  # of one head's mass, in a sparse scene
-MOST_HEADS = 5000
+MAX_HEADS = 5000
 FAINTEST = 0.25  # of a person; less is a guess that would mostly be removed again
 
 
@@ -21,7 +21,7 @@ def propose_heads(density: Density) -> NDArray[np.float64]:
     nearest_first = np.argsort(distance, kind="stable")[: np.count_nonzero(distance <= REACH)]
     down, across = np.subtract(np.divmod(nearest_first, 2 * radius + 1), radius)
     heads: list[tuple[int, int]] = []
-    wanted = min(round(float(density.sum())), MOST_HEADS)
+    wanted = min(round(float(density.sum())), MAX_HEADS)
     for _ in range(2 * wanted):
         x, y = cv2.minMaxLoc(left)[3]
         if len(heads) == wanted or left[y, x] <= 0:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from counting.runtime import Density
+from counting.runtimes.protocol import Density
 from counting.sizing import Rgb
 
 HOTTEST = 0.25  # people per cell; fixed, so that a colour means the same in every picture

@@ -13,7 +13,7 @@ from PIL import ExifTags, Image, ImageOps
 from counting.errors import InputError
 from counting.sizing import Rgb, Size
 
-MOST_PIXELS = 80_000_000
+MAX_PIXELS = 80_000_000
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF")
 MISSING_GREY = 128
 
@@ -44,11 +44,11 @@ def _opened(path: Path) -> Iterator[Image.Image]:
     """The header, with any failure given its cause."""
     try:
         with Image.open(path, formats=FORMATS) as header:
-            if header.width * header.height > MOST_PIXELS:
+            if header.width * header.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             yield header
     except Image.DecompressionBombError as error:
-        raise InputError(f"{path}: too large; a picture may have {MOST_PIXELS // 10**6} million pixels") from error
+        raise InputError(f"{path}: too large; a picture may have {MAX_PIXELS // 10**6} million pixels") from error
     except (OSError, ValueError, SyntaxError, EOFError) as error:
         unreadable = "damaged, cut short, or not a JPEG, PNG, WebP, AVIF, TIFF or BMP picture"
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or unreadable}") from error

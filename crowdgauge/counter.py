@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from counting import counter
 from counting.bundle import Bundle
-from counting.runtime import Precision, Runtime, RuntimeName
+from counting.runtimes.protocol import Precision, Runtime, RuntimeName
 from counting.sizing import Rgb
 from ingest.edges import thumbnail
 from ingest.errors import Fault

@@ -3,8 +3,8 @@
 from dashboards.memory import (
     CAMERA,
     COMPLETE,
-    FEWEST_SHARDS,
-    MOST_SHARDS,
+    MAX_SHARDS,
+    MIN_SHARDS,
     SHARDS_REPORTING,
     SITE,
     ZONE,
@@ -92,7 +92,7 @@ RULES = (
         "WorkerMissing",
         "critical",
         SITE,
-        f"{SHARDS_REPORTING} < {MOST_SHARDS} or {FEWEST_SHARDS} != {MOST_SHARDS}"
+        f"{SHARDS_REPORTING} < {MAX_SHARDS} or {MIN_SHARDS} != {MAX_SHARDS}"
         f" or ({COMPLETE} unless on (job) crowdgauge_shards) or (absent(crowdgauge_shards) unless on () {COMPLETE})",
         ("A worker is missing, or cannot be reached",),
         "Check that every shard runs, that all were given the same number of shards, and that Prometheus scrapes them.",

@@ -17,7 +17,7 @@ def by(aggregate: str, labels: Labels, expression: str) -> str:
 
 
 SHARDS_REPORTING = by("count", SITE, by("group", (*SITE, "shard"), "crowdgauge_shards"))
-FEWEST_SHARDS, MOST_SHARDS = (by(end, SITE, "crowdgauge_shards") for end in ("min", "max"))
+MIN_SHARDS, MAX_SHARDS = (by(end, SITE, "crowdgauge_shards") for end in ("min", "max"))
 
 
 def standing(metric: str, labels: Labels, matchers: str = "") -> str:
@@ -63,7 +63,7 @@ def _latch(metric: str, labels: Labels, from_redis: str) -> str:
 def _complete() -> str:
     """1 while a camera that no worker reports can only have been removed. One on an old config may be missing some."""
     valid = by("min", SITE, "crowdgauge_config_valid")
-    whole = f"{SHARDS_REPORTING} == {MOST_SHARDS} == {FEWEST_SHARDS} and {valid} == 1"
+    whole = f"{SHARDS_REPORTING} == {MAX_SHARDS} == {MIN_SHARDS} and {valid} == 1"
     known = f"crowdgauge_shards or {_previous('camera_up')}"
     return f"{by('group', SITE, whole)}\nor 0 * {by('group', SITE, known)}"
 

@@ -24,7 +24,7 @@ Packet: TypeAlias = "av.Packet[VideoStream]"
 OPEN_TIMEOUT_S = 8
 RTSP_TIMEOUT_S = 4  # a stall surfaces after twice this
 HTTP_TIMEOUT_S = 12  # an HLS segment may take ten seconds to appear
-MOST_PIXELS = 8192 * 8192
+MAX_PIXELS = 8192 * 8192
 NETWORK_PROTOCOLS = "tcp,tls,http,https,rtp,crypto"
 
 CAUSES: list[tuple[type[Exception] | tuple[type[Exception], ...], Fault, str]] = [

@@ -9,13 +9,13 @@ from av.codec.hwaccel import HWAccel
 from av.video import VideoStream
 from av.video.codeccontext import VideoCodecContext
 
-from ingest.connection import MOST_PIXELS, Packet
+from ingest.connection import MAX_PIXELS, Packet
 from ingest.h264 import Continuity
 from ingest.timing import KeyframeRhythm
 
 log = logging.getLogger(__name__)
 
-MOST_HELD_BYTES = 8 * 2**20
+MAX_HELD_BYTES = 8 * 2**20
 GPU_CODECS = ("h264", "hevc")
 
 
@@ -54,7 +54,7 @@ class Decoder:
         if self.intact:
             self._held.append(packet)
             self._held_bytes += packet.size
-            if self._held_bytes > MOST_HELD_BYTES or (packet.is_keyframe and not self._keyframes_stand_alone):
+            if self._held_bytes > MAX_HELD_BYTES or (packet.is_keyframe and not self._keyframes_stand_alone):
                 self.advance()
 
     def abandon(self) -> None:
@@ -134,7 +134,7 @@ class Decoder:
             context = cast(VideoCodecContext, fresh)
             context.extradata = self._stream_context.extradata
         context.thread_count = 1  # cameras are the unit of parallel work
-        context.options = {"err_detect": "explode" if self._strict else "0", "max_pixels": str(MOST_PIXELS)}
+        context.options = {"err_detect": "explode" if self._strict else "0", "max_pixels": str(MAX_PIXELS)}
         return context
 
 

@@ -25,8 +25,8 @@ log = logging.getLogger(__name__)
 FIRST_RETRY_S, LAST_RETRY_S = 0.5, 8.0
 LOGIN_RETRIES_S = (60, 600, 1800)  # cameras lock an account after about five bad logins in half an hour
 HEALTHY_AFTER_S = 10
-MOST_BACKLOG_S = 1.5
-MOST_DAMAGED = 5
+MAX_BACKLOG_S = 1.5
+MAX_DAMAGED = 5
 MAX_LATE_S, RECONNECT_LATE_S = 3, 5
 SLOW_LINK_SHARE = 0.05  # of the time, lost; less may be a camera's slow clock
 UNSTAMPED_FORMATS = {"mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc", "hls"}  # HLS skips ahead by itself
@@ -115,7 +115,7 @@ class Feed:
         for packet, arrived, backlog_s in self._arrivals(stream):
             self._keyframes += packet.is_keyframe
             late = lateness is not None and self._is_late(lateness.at(packet, arrived), arrived - connected)
-            if backlog_s > MOST_BACKLOG_S and decoder.intact:
+            if backlog_s > MAX_BACKLOG_S and decoder.intact:
                 self.dropped["behind"] += 1
                 decoder.abandon()
             if picture := sample(packet, arrived, self.pace, cadence, decoder):
@@ -128,7 +128,7 @@ class Feed:
             if decoder.damaged:
                 self.dropped["damaged"] += decoder.damaged
                 damaged_in_a_row, decoder.damaged = damaged_in_a_row + decoder.damaged, 0
-                if damaged_in_a_row >= MOST_DAMAGED:  # a new connection brings the stream's parameters afresh
+                if damaged_in_a_row >= MAX_DAMAGED:  # a new connection brings the stream's parameters afresh
                     raise SourceError(Fault.UNREADABLE, "every picture arrives damaged")
 
     def _lateness_of(self, stream: VideoStream) -> Lateness | None:
@@ -154,7 +154,7 @@ class Feed:
         for packet in packets(stream):
             step_s = steps.to(packet)
             if not self_paced:
-                due = max(due + step_s * speed, time.monotonic() - MOST_BACKLOG_S)
+                due = max(due + step_s * speed, time.monotonic() - MAX_BACKLOG_S)
                 self._stop.wait(due - time.monotonic())
             if self._stop.is_set():
                 return

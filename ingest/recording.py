@@ -12,7 +12,7 @@ from av.container import InputContainer
 from numpy.typing import NDArray
 
 from ingest.address import Address
-from ingest.connection import MOST_PIXELS, connect, packets
+from ingest.connection import MAX_PIXELS, connect, packets
 from ingest.errors import Fault, SourceError
 from ingest.scaler import Scaler, SizeFor
 
@@ -52,7 +52,7 @@ def frames_in(path: Path, fps: float | None = None) -> int:
 def _frames(stream: av.VideoStream) -> Iterator[tuple[int, av.VideoFrame]]:
     """A recording cut from a stream may begin between keyframes; that is no damage."""
     context = stream.codec_context
-    context.options = {"err_detect": "explode", "max_pixels": str(MOST_PIXELS)}
+    context.options = {"err_detect": "explode", "max_pixels": str(MAX_PIXELS)}
     index, lost, intact, end = 0, 0, False, 0
     for packet in chain(packets(stream), [None]):
         intact = intact or bool(packet and packet.is_keyframe)

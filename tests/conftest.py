@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from counting.cache import cache_folder
+from counting.runtimes.cache import cache_folder
 from tests.support.cameras import scene
 from tests.support.servers import RedisServer
 

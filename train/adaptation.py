@@ -42,8 +42,8 @@ MEMORISED = 1.03  # frames that it has learned read higher than new ones
 NEAR_HEAD = 0.3  # with less, a short run reads low; with more, the empty parts of the picture fill with ghosts
 RATE = 8e-4
 NOMINAL_STEPS = 10**6  # the clock ends the run; the rate follows the share of the time that is gone
-EXPORT_SHARE, MOST_EXPORT_S = 0.25, 20
-FEWEST_STEPS = 40  # however short the time, or busy the machine
+EXPORT_SHARE, MAX_EXPORT_S = 0.25, 20
+MIN_STEPS = 40  # however short the time, or busy the machine
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,10 +83,10 @@ def adapt(base: Bundle, lessons: Lessons, out: Path, card: dict[str, Any], deadl
         at_site = Balance(steering, SITE_GAINS)
         in_crowds = Balance([(rgb, float(density_of(teacher, rgb).sum())) for rgb, _ in lessons.checks], CROWD_GAINS)
         start = time.monotonic()
-        span_s = max(deadline - start - min(EXPORT_SHARE * (deadline - start), MOST_EXPORT_S), 1e-3)
+        span_s = max(deadline - start - min(EXPORT_SHARE * (deadline - start), MAX_EXPORT_S), 1e-3)
 
         def gone() -> float:
-            return min((time.monotonic() - start) / span_s, state.step / FEWEST_STEPS)
+            return min((time.monotonic() - start) / span_s, state.step / MIN_STEPS)
 
         def step(batch: Batch) -> dict[str, float]:
             rate = rate_at(int(min(gone(), 0.99) * NOMINAL_STEPS), recipe.schedule)

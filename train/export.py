@@ -13,9 +13,9 @@ from torch import nn
 
 from counting.bundle import CARD, FORMAT, FP16_GRAPH, INT8_CPU_GRAPH, INT8_GPU_GRAPH, WEIGHTS, checksum
 from counting.cores import usable_cores
-from counting.cpu import CpuRuntime, Graph
 from counting.errors import InputError
 from counting.files import write_folder
+from counting.runtimes.cpu import CpuRuntime, Graph
 from counting.sizing import Rgb
 from train.data.crops import load_fitted
 from train.data.sample import Sample

@@ -27,7 +27,7 @@ EMPTY_WEIGHT = 8  # a crop's ghosts are few, but a frame has twenty crops
 CALM = 15  # people; a denser crop weighs less, or its noise would drown the site's few heads
 ZOOM = (0.6, 1.6)
 SHARES_KEPT = (1, 0.85, 0.7, 0.5, 0.3, 0.15)
-PACKED_RANGE, MOST_GHOSTS = (0.965, 1.045), 0.4  # just inside what the gate lets through
+PACKED_RANGE, MAX_GHOSTS = (0.965, 1.045), 0.4  # just inside what the gate lets through
 
 
 def rehearsed_crop(pictures: Sequence[Rgb], side: int, rng: Generator) -> Rgb:
@@ -70,6 +70,6 @@ def retreat(network: CountingNetwork, base: CountingNetwork, checks: Sequence[tu
         network.load_state_dict(blend)
         now_packed, now_empty = reading(network)
         log.debug("with %g of the change: packed x%.3f, empty %+.2f", share, now_packed / packed, now_empty - empty)
-        if PACKED_RANGE[0] <= now_packed / packed <= PACKED_RANGE[1] and now_empty <= empty + MOST_GHOSTS:
+        if PACKED_RANGE[0] <= now_packed / packed <= PACKED_RANGE[1] and now_empty <= empty + MAX_GHOSTS:
             break
     return share

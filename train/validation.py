@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from counting.runtime import Density
+from counting.runtimes.protocol import Density
 from counting.sizing import Rgb
 from train.data.crops import load_fitted
 from train.data.sample import Sample

@@ -16,11 +16,11 @@ from pydantic import (
     model_validator,
 )
 
-from counting.calibration import Calibration, calibrate
-from counting.polygons import area
+from counting.geometry.calibration import Calibration, calibrate
+from counting.geometry.polygons import area
+from counting.geometry.zones import WHOLE_PICTURE, Kind, Zone, ZoneGrid
 from counting.schema import Strict
 from counting.sizing import PIXEL_RANGE, STANDARD_PIXELS, input_size
-from counting.zones import WHOLE_PICTURE, Kind, Zone, ZoneGrid
 from crowdgauge.config.limits import Alerts
 from crowdgauge.config.values import FloorOutline, Metres, Name, PictureOutline, Relative, problem
 from ingest.address import Address, parse_address

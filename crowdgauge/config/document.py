@@ -16,8 +16,8 @@ from counting.errors import InputError
 
 Location = tuple[str | int, ...]
 
-MOST_BYTES = 16 * 2**20
-MOST_VALUES = 1_000_000
+MAX_BYTES = 16 * 2**20
+MAX_VALUES = 1_000_000
 DEEPEST = 32
 NULLS = ("", "~", "null")
 REFERENCE = re.compile(r"\$(\$)?\{(\w+)(?::-([^}]*))?\}")
@@ -33,11 +33,11 @@ class Document:
 def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
+            content = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
-    if len(content) > MOST_BYTES:
-        raise InputError(f"{path}: too large; the limit is {MOST_BYTES // 2**20} MB")
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path}: too large; the limit is {MAX_BYTES // 2**20} MB")
     return content
 
 
@@ -46,8 +46,8 @@ def parse_document(content: bytes, path: Path, only: Collection[str] = ()) -> Do
     document = Document(path)
     try:
         if root := _compose(content, document):
-            if _size(root, {}, document) > MOST_VALUES:
-                raise InputError(f"{path}: too large; with its aliases written out it has over {MOST_VALUES:,} values")
+            if _size(root, {}, document) > MAX_VALUES:
+                raise InputError(f"{path}: too large; with its aliases written out it has over {MAX_VALUES:,} values")
             if only and isinstance(root, yaml.MappingNode):
                 root.value = [(key, value) for key, value in root.value if str(key.value) in only]
             document.data = _plain(root, (), document)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
 
-from counting.alerts import Level, Limit, Measure
+from counting.decisions.alerts import Level, Limit, Measure
 from counting.schema import Strict
 from crowdgauge.config.values import Seconds, problem
 

@@ -13,7 +13,7 @@ from crowdgauge.config.document import Document, Location, parse_document, read_
 
 Model = TypeVar("Model", bound=BaseModel)
 
-MOST_PROBLEMS = 10
+MAX_PROBLEMS = 10
 PLAIN_WORDS = {
     "model_type": 'expected keys and values here, as "key: value"',
     "dict_type": 'expected names with their settings, as "name: ...", and not a list or a single value',
@@ -34,8 +34,8 @@ def validate(document: Document, model: type[Model], **context: object) -> Model
         return model.model_validate(document.data or {}, context=context | {"folder": document.path.absolute().parent})
     except ValidationError as invalid:
         problems = list(dict.fromkeys(_problems(invalid.errors(), document, model)))
-    more = [f"...and {len(problems) - MOST_PROBLEMS} more"] if len(problems) > MOST_PROBLEMS else []
-    raise InputError("\n".join(problems[:MOST_PROBLEMS] + more))
+    more = [f"...and {len(problems) - MAX_PROBLEMS} more"] if len(problems) > MAX_PROBLEMS else []
+    raise InputError("\n".join(problems[:MAX_PROBLEMS] + more))
 
 
 def _problems(errors: list[ErrorDetails], document: Document, model: type[BaseModel]) -> Iterator[str]:

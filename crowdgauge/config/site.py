@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from pydantic import Field, NonNegativeInt, PositiveInt, SecretStr, model_validator
 
 from counting.bundle import DATA_DIR, SITE
-from counting.runtime import Precision, RuntimeName
+from counting.runtimes.protocol import Precision, RuntimeName
 from counting.schema import LocalPath, Strict
 from crowdgauge.config.camera import CameraConfig, CameraDefaults
 from crowdgauge.config.document import Document, parse_document, read_bytes
@@ -17,7 +17,7 @@ from crowdgauge.config.loading import validate
 from crowdgauge.config.retraining import ModelName, Retraining
 from crowdgauge.config.values import Endpoint, Listen, Name, problem, url_of
 
-MOST_CAMERAS = 10_000
+MAX_CAMERAS = 10_000
 Choose = Callable[[Collection[str]], set[str]]  # some of these cameras
 Token = Annotated[SecretStr, Field(min_length=16)]
 
@@ -71,7 +71,7 @@ class Site(Whereabouts):
     console: Console = Console()
     retraining: Retraining = Retraining()
     defaults: CameraDefaults = CameraDefaults()
-    cameras: Annotated[dict[Name, CameraConfig], Field(max_length=MOST_CAMERAS)]
+    cameras: Annotated[dict[Name, CameraConfig], Field(max_length=MAX_CAMERAS)]
 
     @model_validator(mode="before")
     @classmethod

@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
 from pydantic_core import PydanticCustomError
 
-from counting import polygons
+from counting.geometry import polygons
 
 SECONDS_PER = {"ms": 0.001, "s": 1, "sec": 1, "": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 SECONDS_PER |= {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
-MOST_CORNERS = 200
+MAX_CORNERS = 200
 
 
 class Endpoint(NamedTuple):
@@ -78,8 +78,8 @@ def _in_picture(coordinate: float) -> float:
 
 
 def _outline(corners: polygons.Polygon) -> polygons.Polygon:
-    if not 3 <= len(corners) <= MOST_CORNERS:
-        raise ValueError(f"an outline has 3 to {MOST_CORNERS} corners")
+    if not 3 <= len(corners) <= MAX_CORNERS:
+        raise ValueError(f"an outline has 3 to {MAX_CORNERS} corners")
     if polygons.crosses_itself(corners):
         raise ValueError("the outline crosses itself: list its corners in order, around the edge")
     if polygons.area(corners) < 1e-6:

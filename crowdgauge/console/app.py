@@ -20,7 +20,7 @@ from crowdgauge.monitor.metrics import build_registry
 from crowdgauge.monitor.service import Monitor
 from crowdgauge.store.workers import addresses
 
-MOST_BODY_BYTES = 2**20
+MAX_BODY_BYTES = 2**20
 SESSION_S = 400 * 86400  # a wall display must not be signed out in the night
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'; form-action 'self'",
@@ -36,7 +36,7 @@ def build_app(monitor: Monitor, truth: Truth | None = None) -> FastAPI:
 
     @app.middleware("http")
     async def guard(request: Request, handle: Callable[[Request], Awaitable[Response]]) -> Response:
-        if "transfer-encoding" in request.headers or int(request.headers.get("content-length", 0)) > MOST_BODY_BYTES:
+        if "transfer-encoding" in request.headers or int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
             return _refusal(413, "A request must state its length, and may have 1 MB.")
         response = await handle(request)
         response.headers.update(HEADERS)

@@ -17,7 +17,7 @@ from crowdgauge.retraining.outcome import PLOTS, SUMMARY, Journal
 from crowdgauge.retraining.variety import most_useful
 from train.data.sample import as_points
 
-MOST_HEADS = 20_000
+MAX_HEADS = 20_000
 GONE = 404, "That frame is no longer kept."
 
 
@@ -63,7 +63,7 @@ def labelling_routes(monitor: Monitor, access: Access) -> APIRouter:
 
     @routes.post("/frames/heads", status_code=204)
     def confirm(
-        id: str, heads: Annotated[list[tuple[FiniteFloat, FiniteFloat]], Body(embed=True, max_length=MOST_HEADS)]
+        id: str, heads: Annotated[list[tuple[FiniteFloat, FiniteFloat]], Body(embed=True, max_length=MAX_HEADS)]
     ) -> None:
         if not (jpeg := library.jpeg(id)):
             raise HTTPException(*GONE)

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from counting.calibration import HEAD_HEIGHT_M, Calibration
-from counting.occlusion import too_flat_beyond_m
-from counting.polygons import Floats
+from counting.geometry.calibration import HEAD_HEIGHT_M, Calibration
+from counting.geometry.occlusion import too_flat_beyond_m
+from counting.geometry.polygons import Floats
 from crowdgauge.config.camera import CalibrationConfig, CameraConfig
 
 GRID_MARGIN_M = 4
-MOST_GRID_M = 60
+MAX_GRID_M = 60
 
 
 def outlines(camera: CameraConfig) -> dict[str, Any]:
@@ -33,7 +33,7 @@ def calibration_preview(config: CalibrationConfig) -> dict[str, Any]:
     solved = config.solve()
     marked = np.array([point.floor for point in config.points])
     low = np.floor(marked.min(axis=0)) - GRID_MARGIN_M
-    high = np.minimum(np.ceil(marked.max(axis=0)) + GRID_MARGIN_M, low + MOST_GRID_M)
+    high = np.minimum(np.ceil(marked.max(axis=0)) + GRID_MARGIN_M, low + MAX_GRID_M)
     xs, ys = (np.arange(start, end + 1) for start, end in zip(low, high, strict=True))
     lines = [[(x, ys[0]), (x, ys[-1])] for x in xs] + [[(xs[0], y), (xs[-1], y)] for y in ys]
     return {

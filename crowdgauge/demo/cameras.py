@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from crowdgauge.demo.station import LENSES, Station
+from crowdgauge.demo.station import PINHOLES, Station
 
 FRAME_INTERVAL_S = 0.5
 
@@ -21,7 +21,7 @@ def serve_cameras(station: Station) -> Iterator[str]:
 
         def do_GET(self) -> None:
             name = self.path.lstrip("/")
-            if name not in LENSES or not station.picture(name):
+            if name not in PINHOLES or not station.picture(name):
                 return
             self.send_response(200)
             self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")

@@ -19,7 +19,7 @@ from crowdgauge.config.site import Site
 from crowdgauge.config.values import Endpoint
 from crowdgauge.console.server import bind, serving, stop_on_signals
 from crowdgauge.demo.cameras import serve_cameras
-from crowdgauge.demo.station import LENSES, Station, camera_settings
+from crowdgauge.demo.station import PINHOLES, Station, camera_settings
 from crowdgauge.monitor.service import Monitor
 from crowdgauge.monitor.table import site_table
 
@@ -65,7 +65,7 @@ def run_demo(videos: Sequence[Path], listen: Endpoint | None, seconds: float, op
 
 
 def _truth(station: Station, monitor: Monitor) -> dict[str, int]:
-    latest = {name: watch.latest for name, watch in monitor.worker.cameras.items() if name in LENSES}
+    latest = {name: watch.latest for name, watch in monitor.worker.cameras.items() if name in PINHOLES}
     return {name: station.heads_in_view(name, seen.frame.received) for name, seen in latest.items() if seen}
 
 

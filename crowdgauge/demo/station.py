@@ -10,16 +10,16 @@ import numpy as np
 from counting.pictures import to_jpeg
 from crowdgauge.simulator.floor_plan import marks_of
 from crowdgauge.simulator.hall import Hall
-from crowdgauge.simulator.lens import Lens
-from crowdgauge.simulator.painter import Painter
+from crowdgauge.simulator.pinhole import PinholeCamera
+from crowdgauge.simulator.renderer import Renderer
 from crowdgauge.simulator.walking import Walkers
 
 PEOPLE = 190
 GATES = (10.0, 22.0)
-LENSES = {
-    "ticket-gates": Lens((10, 12, 6.5), (10, 22.5), 62),
-    "concourse": Lens((4, 2, 7), (11, 13), 70),
-    "west-entrance": Lens((13, 13, 5), (6, 5), 65),
+PINHOLES = {
+    "ticket-gates": PinholeCamera((10, 12, 6.5), (10, 22.5), 62),
+    "concourse": PinholeCamera((4, 2, 7), (11, 13), 70),
+    "west-entrance": PinholeCamera((13, 13, 5), (6, 5), 65),
 }
 FAILING_CAMERA = "west-entrance"
 STORY_S, CROWD_S, OUTAGE_S = 120, (6, 65), (30, 80)
@@ -29,9 +29,9 @@ class Station:
     def __init__(self) -> None:
         rng = np.random.default_rng(2027)
         hall = Hall(rng)
-        self._painters = {name: Painter(hall, lens) for name, lens in LENSES.items()}
+        self._renderers = {name: Renderer(hall, pinhole) for name, pinhole in PINHOLES.items()}
         self._walkers, self._gathering = Walkers(PEOPLE, rng), False
-        self._shown: dict[str, deque[tuple[float, int]]] = {name: deque(maxlen=40) for name in LENSES}
+        self._shown: dict[str, deque[tuple[float, int]]] = {name: deque(maxlen=40) for name in PINHOLES}
         self._lock = threading.Lock()
         self._started: float | None = None
         self._advanced = 0.0
@@ -48,7 +48,7 @@ class Station:
             self._advanced = elapsed
         if camera == FAILING_CAMERA and OUTAGE_S[0] <= elapsed % STORY_S < OUTAGE_S[1]:
             return None
-        view = self._painters[camera].paint(crowd)
+        view = self._renderers[camera].paint(crowd)
         jpeg = to_jpeg(view.rgb)
         self._shown[camera].append((time.monotonic(), len(view.heads_xy)))
         return jpeg
@@ -81,6 +81,8 @@ def camera_settings(base_url: str) -> dict[str, Any]:
 
 
 def _calibration(camera: str, left: int, near: int, right: int, far: int) -> dict[str, Any]:
-    lens, corners = LENSES[camera], [(left, near), (right, near), (right, far), (left, far)]
-    points = [{"image": mark, "floor": list(spot)} for mark, spot in zip(marks_of(lens, corners), corners, strict=True)]
-    return {"size": list(lens.size), "height": lens.position[2], "points": points}
+    pinhole, corners = PINHOLES[camera], [(left, near), (right, near), (right, far), (left, far)]
+    points = [
+        {"image": mark, "floor": list(spot)} for mark, spot in zip(marks_of(pinhole, corners), corners, strict=True)
+    ]
+    return {"size": list(pinhole.size), "height": pinhole.position[2], "points": points}

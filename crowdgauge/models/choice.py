@@ -8,9 +8,9 @@ from counting.bundle import CARD, SITE, Bundle, open_bundle
 from counting.counter import Counter
 from counting.errors import InputError
 from counting.files import write_folder
-from counting.probe import PICTURE_PEOPLE, PICTURE_SIZE, probe_frame
-from counting.runtime import Precision
-from counting.shelf import Shelf
+from counting.registry import ModelRegistry
+from counting.runtimes.probe import PICTURE_PEOPLE, PICTURE_SIZE, probe_frame
+from counting.runtimes.protocol import Precision
 from crowdgauge.config.site import Site
 
 SANE = (0.2, 5)  # of the built-in crowd; finer judgement is the gate's
@@ -20,8 +20,11 @@ def models_by_preference(site: Site) -> list[str]:
     """The one that should serve, and then those that served before it."""
     if site.model != SITE:
         return [site.model]
-    shelf = Shelf(site.data_dir)
-    return [*(str(shelf.folder / version) for version in reversed(shelf.promotions().versions)), site.retraining.base]
+    registry = ModelRegistry(site.data_dir)
+    return [
+        *(str(registry.folder / version) for version in reversed(registry.promotions().versions)),
+        site.retraining.base,
+    ]
 
 
 def live_bundle(site: Site) -> Bundle:
@@ -29,10 +32,10 @@ def live_bundle(site: Site) -> Bundle:
 
 
 def describe_models(site: Site) -> list[dict[str, object]]:
-    shelf, preferred = Shelf(site.data_dir), models_by_preference(site)
+    registry, preferred = ModelRegistry(site.data_dir), models_by_preference(site)
     live, first = preferred[0], preferred[-1]
     rows: list[dict[str, object]] = []
-    for model in (first, *(str(shelf.folder / version) for version in shelf.versions())):
+    for model in (first, *(str(registry.folder / version) for version in registry.versions())):
         row = {"name": Path(model).name, "version": Path(model).name, "live": model == live, "problem": None}
         try:
             bundle_files(bundle := open_bundle(model))
@@ -64,9 +67,9 @@ def bundle_files(bundle: Bundle) -> dict[str, bytes]:
     return {name: bundle.read(name) for name in bundle.checksums} | {CARD: (bundle.folder / CARD).read_bytes()}
 
 
-def shelve(shelf: Shelf, version: str, files: Mapping[str, bytes]) -> None:
+def shelve(registry: ModelRegistry, version: str, files: Mapping[str, bytes]) -> None:
     """A copy that is already there is replaced only if it is damaged."""
-    folder = shelf.folder / version
+    folder = registry.folder / version
     try:
         bundle_files(open_bundle(folder))
     except InputError:

@@ -6,7 +6,7 @@ from redis import RedisError
 
 from counting.bundle import Bundle
 from counting.errors import InputError
-from counting.shelf import Shelf
+from counting.registry import ModelRegistry
 from crowdgauge.config.site import Site
 from crowdgauge.models.choice import bundle_files, follows_promotions, live_bundle, shelve, sound_counter
 from crowdgauge.models.gate import built_in_trials, compare
@@ -15,34 +15,36 @@ from crowdgauge.store.connection import Connection
 
 
 def promote(site: Site, model: str, force: bool) -> Bundle:
-    shelf, site = _current_shelf(site), site.model_copy(update={"runtime": "cpu"})  # the GPU is the workers'
-    candidate = sound_counter(str(shelf.folder / model) if model in shelf.versions() else model, site, site.precision)
+    registry, site = _current_shelf(site), site.model_copy(update={"runtime": "cpu"})  # the GPU is the workers'
+    candidate = sound_counter(
+        str(registry.folder / model) if model in registry.versions() else model, site, site.precision
+    )
     if not force:
         base = sound_counter(site.retraining.base, site, site.precision)
         if failures := [each for each in compare(candidate, base, base, built_in_trials()) if not each.passed]:
             found = "\n".join(map(str, failures))
             raise InputError(f"{model} is less safe than {base.bundle.name}; --force promotes it anyway\n{found}")
-    shelve(shelf, candidate.bundle.version, bundle_files(candidate.bundle))
-    shelf.promote(candidate.bundle.version)
+    shelve(registry, candidate.bundle.version, bundle_files(candidate.bundle))
+    registry.promote(candidate.bundle.version)
     _current_shelf(site)
     return candidate.bundle
 
 
 def roll_back(site: Site) -> Bundle:
-    shelf = _current_shelf(site)
-    for version in shelf.promotions().versions[-2:-1]:
-        if version not in shelf.versions():
+    registry = _current_shelf(site)
+    for version in registry.promotions().versions[-2:-1]:
+        if version not in registry.versions():
             raise InputError(f"model {version} is not on this machine; roll back where it was promoted")
-    shelf.roll_back()
+    registry.roll_back()
     _current_shelf(site)
     return live_bundle(site)
 
 
-def _current_shelf(site: Site) -> Shelf:
+def _current_shelf(site: Site) -> ModelRegistry:
     """In step with the other machines, if Redis is up. If not, a worker here carries the change later."""
     follows_promotions(site)
-    shelf = Shelf(site.data_dir)
+    registry = ModelRegistry(site.data_dir)
     if site.redis:
         with contextlib.closing(Connection(site)) as connection, contextlib.suppress(RedisError, InputError):
-            share_promotions(connection.redis, shelf)
-    return shelf
+            share_promotions(connection.redis, registry)
+    return registry

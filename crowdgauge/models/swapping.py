@@ -10,7 +10,7 @@ from redis import RedisError
 from counting.bundle import SITE
 from counting.counter import Counter
 from counting.errors import InputError
-from counting.shelf import Shelf
+from counting.registry import ModelRegistry
 from counting.sizing import Size
 from crowdgauge.config.site import Site
 from crowdgauge.models.choice import models_by_preference, sound_counter
@@ -75,10 +75,10 @@ class Swapper:
         return counter
 
     def _share(self, mend: bool = False) -> None:
-        """Workers that use the embedded server have one shelf already."""
+        """Workers that use the embedded server have one registry already."""
         if self._site.model == SITE and not self._connection.embedded:
             try:
-                share_promotions(self._connection.redis, Shelf(self._site.data_dir), mend)
+                share_promotions(self._connection.redis, ModelRegistry(self._site.data_dir), mend)
             except RedisError:
                 pass  # the publisher reports it
             except (ValueError, LookupError, TypeError) as error:

@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from counting.alerts import Level
-from counting.runtime import Density
-from counting.zones import WHOLE_PICTURE, ZoneGrid, ZoneReading
+from counting.decisions.alerts import Level
+from counting.geometry.zones import WHOLE_PICTURE, ZoneGrid, ZoneReading
+from counting.runtimes.protocol import Density
 from crowdgauge.config.site import Site
 from crowdgauge.monitor.doubt import Doubts
 from crowdgauge.monitor.inspection import Inspection

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from counting.runtime import Density
-from counting.zones import WHOLE_PICTURE, ZoneGrid, ZoneReading
+from counting.geometry.zones import WHOLE_PICTURE, ZoneGrid, ZoneReading
+from counting.runtimes.protocol import Density
 from crowdgauge.monitor.inspection import Verdict
 from ingest.edges import Floats, resample, shrink
 from ingest.errors import Fault

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from counting.bundle import checksum
-from counting.runtime import Density
+from counting.runtimes.protocol import Density
 from crowdgauge.config.camera import CameraConfig
 from crowdgauge.monitor.view_format import RememberedView, pack_view, unpack_view
 from ingest.errors import Fault
@@ -59,14 +59,16 @@ class Inspection:
         visibility = None
         if Fault.MOVED not in ignored:
             if camera.drawn_on:  # then even a small move matters
-                view.aim.see(frame.rgb, grey, people, now)
+                view.shift_detector.see(frame.rgb, grey, people, now)
             if not alerting and view.other_state and view.other_state.fits_better(view.visibility, grey, density):
                 view.visibility, view.other_state = view.other_state, view.visibility
-            if not (camera.drawn_on and view.aim.moved):  # or the wrong view might be the first to be learned
+            if not (
+                camera.drawn_on and view.shift_detector.moved
+            ):  # or the wrong view might be the first to be learned
                 visibility = view.visibility.see(grey, density, now, calm)
         self._save_when_due(now, (alerting, blind))
         faults = {
-            Fault.MOVED: camera.drawn_on and view.aim.moved,
+            Fault.MOVED: camera.drawn_on and view.shift_detector.moved,
             Fault.ROTATED: view.orientation.needed_turn,
             Fault.FROZEN: still_s >= FROZEN_AFTER_S,
             Fault.LATE: frame.late,
@@ -92,7 +94,7 @@ class Inspection:
         self._keep(b"")
 
     def _verdicts(self) -> object:
-        return self._view.aim.moved, self._view.orientation.needed_turn
+        return self._view.shift_detector.moved, self._view.orientation.needed_turn
 
     def _save_when_due(self, now: float, state: tuple[bool, bool]) -> None:
         """Also when an alert or a doubt begins: after a restart, it must be known where the crowd stood."""

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from prometheus_client import CollectorRegistry, ProcessCollector
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
-from counting.alerts import Level
-from counting.zones import WHOLE_PICTURE
+from counting.decisions.alerts import Level
+from counting.geometry.zones import WHOLE_PICTURE
 from crowdgauge.monitor.sharding import HUB
 from crowdgauge.monitor.status import CameraStatus
 from crowdgauge.retraining.outcome import Journal

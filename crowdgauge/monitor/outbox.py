@@ -8,12 +8,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from counting.runtime import Density
-from counting.zones import WHOLE_PICTURE
+from counting.geometry.zones import WHOLE_PICTURE
+from counting.runtimes.protocol import Density
 from crowdgauge.monitor.status import ZoneStatus
 
-MOST_READINGS = 50_000
-MOST_MAPS = 1000
+MAX_READINGS = 50_000
+MAX_MAPS = 1000
 ZONE_FIELDS = ("people", "density", "peak_density", "grade", "people_per_minute", "seconds_to_critical")
 
 
@@ -21,9 +21,9 @@ class Outbox:
     def __init__(self, news: threading.Event, keep_every_map: bool) -> None:
         self.dropped = 0
         self._news, self._lock = news, threading.Lock()
-        self._readings: deque[tuple[str, str]] = deque(maxlen=MOST_READINGS)
+        self._readings: deque[tuple[str, str]] = deque(maxlen=MAX_READINGS)
         self._newest_maps: dict[str, tuple[float, Density]] = {}
-        self._all_maps: deque[tuple[str, float, Density]] = deque(maxlen=MOST_MAPS if keep_every_map else 0)
+        self._all_maps: deque[tuple[str, float, Density]] = deque(maxlen=MAX_MAPS if keep_every_map else 0)
 
     def put(self, camera: str, time: float, model: str, zones: Mapping[str, ZoneStatus], density: Density) -> None:
         time = round(time, 3)
@@ -33,8 +33,8 @@ class Outbox:
             {"v": 1, "camera": camera, "time": time, "model": model, "people": people, "zones": fields}
         )
         with self._lock:
-            self.dropped += len(self._readings) == MOST_READINGS
-            self.dropped += len(self._all_maps) == MOST_MAPS
+            self.dropped += len(self._readings) == MAX_READINGS
+            self.dropped += len(self._all_maps) == MAX_MAPS
             self._readings.append((camera, reading))
             self._newest_maps[camera] = time, density
             self._all_maps.append((camera, time, density))

@@ -9,7 +9,7 @@ import numpy as np
 
 from counting.heatmap import heat_picture
 from counting.pictures import to_jpeg
-from counting.runtime import Density
+from counting.runtimes.protocol import Density
 from counting.sizing import Size, resize
 from crowdgauge.monitor.camera_watch import CameraWatch, Observation
 from crowdgauge.store.relay import Question

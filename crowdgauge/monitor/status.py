@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from pydantic import TypeAdapter
 
-from counting.alerts import Level, Measure
+from counting.decisions.alerts import Level, Measure
 
 STALE, UNWATCHED, COUNTER_FAILED = "stale", "unwatched", "counter_failed"  # reasons, beside those of ingest
 

@@ -6,7 +6,7 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from counting.zones import WHOLE_PICTURE
+from counting.geometry.zones import WHOLE_PICTURE
 from crowdgauge.monitor.roster import worst_first
 from crowdgauge.monitor.status import CameraStatus, ZoneStatus
 

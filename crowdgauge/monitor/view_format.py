@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ingest.aim import Aim, View
+from ingest.camera_shift import CameraShiftDetector, View
 from ingest.occupancy import Occupancy
 from ingest.orientation import OrientationCheck
 from ingest.reference import ReferenceView
@@ -22,17 +22,22 @@ OTHER = "other_"
 class RememberedView:
     rotate: int = 0
     source: str = ""  # tells one address from another
-    aim: Aim = field(default_factory=Aim)
+    shift_detector: CameraShiftDetector = field(default_factory=CameraShiftDetector)
     visibility: VisibilityCheck = field(default_factory=VisibilityCheck)
     other_state: VisibilityCheck | None = None  # of the same place, such as with its shutters down
     orientation: OrientationCheck = field(default_factory=OrientationCheck)
 
 
 def pack_view(view: RememberedView) -> bytes:
-    arrays: dict[str, Any] = {"v": FORMAT, "rotate": view.rotate, "source": view.source, "moved": view.aim.moved}
+    arrays: dict[str, Any] = {
+        "v": FORMAT,
+        "rotate": view.rotate,
+        "source": view.source,
+        "moved": view.shift_detector.moved,
+    }
     arrays |= {"needed_turn": view.orientation.needed_turn, "upright": view.orientation.confirmed}
     arrays |= _arrays(view.visibility, "") | (_arrays(view.other_state, OTHER) if view.other_state else {})
-    np.savez(file := io.BytesIO(), **arrays, **(view.aim.view._asdict() if view.aim.view else {}))
+    np.savez(file := io.BytesIO(), **arrays, **(view.shift_detector.view._asdict() if view.shift_detector.view else {}))
     return file.getvalue()
 
 
@@ -40,15 +45,20 @@ def unpack_view(content: bytes) -> RememberedView:
     """One that is empty or damaged is learned again."""
     try:
         with np.load(io.BytesIO(content)) as stored:
-            aim = Aim(
+            shift_detector = CameraShiftDetector(
                 View(*(stored[name] for name in View._fields)) if "outline" in stored else None, bool(stored["moved"])
             )
             if stored["v"] == 1:
-                return RememberedView(aim=aim)
+                return RememberedView(shift_detector=shift_detector)
             other_state = _check(stored, OTHER) if f"{OTHER}edges" in stored else None
             orientation = OrientationCheck(int(stored["needed_turn"]), bool(stored["upright"]))
             return RememberedView(
-                int(stored["rotate"]), str(stored["source"]), aim, _check(stored, ""), other_state, orientation
+                int(stored["rotate"]),
+                str(stored["source"]),
+                shift_detector,
+                _check(stored, ""),
+                other_state,
+                orientation,
             )
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
         return RememberedView()

@@ -4,9 +4,9 @@ import math
 from dataclasses import replace
 from datetime import datetime
 
-from counting.alerts import AlertState, Level, Limit, Measure, step, value_of
-from counting.trend import Trend, follow
-from counting.zones import ZoneReading
+from counting.decisions.alerts import AlertState, Level, Limit, Measure, step, value_of
+from counting.decisions.trend import Trend, follow
+from counting.geometry.zones import ZoneReading
 from crowdgauge.config.limits import Alerts
 from crowdgauge.monitor.status import LimitStatus, ZoneStatus
 from crowdgauge.store.ledger import Ledger

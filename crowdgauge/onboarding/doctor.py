@@ -10,9 +10,9 @@ from pathlib import Path
 
 from counting.cores import usable_cores
 from counting.counter import Counter
-from counting.cpu import cpu_name
 from counting.errors import InputError
-from counting.probe import probe_frame
+from counting.runtimes.cpu import cpu_name
+from counting.runtimes.probe import probe_frame
 from counting.sizing import Size
 from crowdgauge.config.loading import load
 from crowdgauge.config.site import Site, site_from
@@ -20,7 +20,7 @@ from crowdgauge.models.choice import models_by_preference
 from crowdgauge.store.connection import Connection, visit
 from ingest.decoder import gpu_can_decode
 
-LEAST_FREE_BYTES = 2**30
+MIN_FREE_BYTES = 2**30
 
 
 def examine(config: Path | None) -> Iterator[tuple[str, bool, str]]:
@@ -73,6 +73,6 @@ def _redis(site: Site) -> str:
 def _disk(site: Site) -> str:
     folder = next(folder for folder in (site.data_dir, *site.data_dir.parents) if folder.exists())
     tempfile.TemporaryFile(dir=folder).close()
-    if (free := shutil.disk_usage(folder).free) < LEAST_FREE_BYTES:
+    if (free := shutil.disk_usage(folder).free) < MIN_FREE_BYTES:
         raise InputError(f"only {free / 2**20:.0f} MB are free in {folder}")
     return f"{free / 2**30:.0f} GB free in {folder}"

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from counting.counter import Counter
-from counting.runtime import Density
+from counting.runtimes.protocol import Density
 from crowdgauge.retraining.library import Kept, Library, at_input_size
 from train.scores import score
 

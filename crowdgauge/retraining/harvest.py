@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 from counting.errors import InputError
+from counting.geometry.zones import WHOLE_PICTURE
 from counting.heads import doubt
 from counting.pictures import from_jpeg
-from counting.zones import WHOLE_PICTURE
 from crowdgauge.config.site import Site
 from crowdgauge.monitor.questions import Sighting
 from crowdgauge.monitor.status import CameraStatus

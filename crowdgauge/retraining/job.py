@@ -14,7 +14,7 @@ from filelock import Timeout
 from counting.bundle import Bundle, checksum
 from counting.counter import Counter
 from counting.errors import InputError, needs_extra
-from counting.shelf import Shelf
+from counting.registry import ModelRegistry
 from crowdgauge.config.site import Site
 from crowdgauge.models.choice import bundle_files, follows_promotions, models_by_preference, shelve
 from crowdgauge.models.gate import MIN_LABELLED
@@ -30,8 +30,8 @@ from train.data.unlabelled import Still
 
 log = logging.getLogger(__name__)
 
-FEWEST_TO_LEARN = 5
-MAX_MODEL_LABELLED, MOST_UNLABELLED = 400, 300
+MIN_TO_LEARN = 5
+MAX_MODEL_LABELLED, MAX_UNLABELLED = 400, 300
 
 
 def retrain(site: Site, minutes: float) -> Outcome:
@@ -102,7 +102,7 @@ def _learn(
         from crowdgauge.retraining.adapting import adapt_to_site
         from crowdgauge.retraining.report import write_report
 
-    spare = [frame for frame in free if frame.id not in labels and frame.id not in taught][-MOST_UNLABELLED:]
+    spare = [frame for frame in free if frame.id not in labels and frame.id not in taught][-MAX_UNLABELLED:]
     samples = export_frames(library, [*by_people, *by_teacher, *spare], scratch / "frames")
     if missing := [frame.id for frame in by_people if frame.id not in samples]:
         raise InputError(f"frame {missing[0]} was deleted meanwhile; run it again")
@@ -141,8 +141,8 @@ def _on_cpu(site: Site, model: str) -> Counter:
 def _promote(site: Site, candidate: Bundle, judged_against: str) -> None:
     if models_by_preference(site)[0] != judged_against:
         raise InputError("another model was promoted meanwhile; run it again")
-    shelve(shelf := Shelf(site.data_dir), candidate.version, bundle_files(candidate))
-    shelf.promote(candidate.version)
+    shelve(registry := ModelRegistry(site.data_dir), candidate.version, bundle_files(candidate))
+    registry.promote(candidate.version)
 
 
 def _in_step(frames: list[Kept]) -> list[Kept]:
@@ -155,9 +155,9 @@ def _in_step(frames: list[Kept]) -> list[Kept]:
 
 
 def _lack(to_learn: int, held_out: int) -> str | None:
-    if to_learn < FEWEST_TO_LEARN or held_out < MIN_LABELLED:
+    if to_learn < MIN_TO_LEARN or held_out < MIN_LABELLED:
         return (
             f"too few labels: there are {to_learn} to learn from and {held_out} held out, "
-            f"and it takes {FEWEST_TO_LEARN} and {MIN_LABELLED}"
+            f"and it takes {MIN_TO_LEARN} and {MIN_LABELLED}"
         )
     return None

@@ -16,7 +16,7 @@ from crowdgauge.models.gate import AGREEMENT, DENSE, OVERALL, Comparison
 from crowdgauge.retraining.outcome import FORMAT, PLOTS, SUMMARY, Outcome
 
 COLOURS = {"live": "#8a94a3", "candidate": "#1f77d0"}
-MOST_BARS = 20
+MAX_BARS = 20
 
 
 def write_report(
@@ -65,7 +65,7 @@ def _plots(comparisons: Sequence[Comparison]) -> bytes:
             title=each.subject, xlabel="the teacher's count" if each.model_labelled else "people", ylabel="counted"
         )
         axes.legend()
-    shown = sorted((each for each in comparisons if each.subject != DENSE), key=lambda each: each.passed)[:MOST_BARS]
+    shown = sorted((each for each in comparisons if each.subject != DENSE), key=lambda each: each.passed)[:MAX_BARS]
     for offset, (name, colour) in zip((-0.2, 0.2), COLOURS.items(), strict=True):
         errors = [each.mae(getattr(each, name)) for each in shown]
         bars.barh([index + offset for index in range(len(shown))], errors, 0.4, color=colour)

@@ -10,8 +10,8 @@ import numpy as np
 from counting.errors import InputError
 from counting.sizing import Rgb, Size
 from crowdgauge.simulator.hall import Hall
-from crowdgauge.simulator.lens import Lens
-from crowdgauge.simulator.painter import Painter
+from crowdgauge.simulator.pinhole import PinholeCamera
+from crowdgauge.simulator.renderer import Renderer
 from crowdgauge.simulator.walking import Walkers
 
 ENCODERS = {"h264": ("libx264", "x264-params"), "hevc": ("libx265", "x265-params")}
@@ -28,9 +28,9 @@ class CameraKind:
 
 def simulated_frames(count: int, people: int = 60, seed: int = 0) -> Iterator[Rgb]:
     rng = np.random.default_rng(seed)
-    painter, walkers = Painter(Hall(rng), Lens((10, 3, 6), (10, 14))), Walkers(people, rng)
+    renderer, walkers = Renderer(Hall(rng), PinholeCamera((10, 3, 6), (10, 14))), Walkers(people, rng)
     for _ in range(count):
-        rgb = painter.paint(walkers.advance(0.04)).rgb
+        rgb = renderer.paint(walkers.advance(0.04)).rgb
         yield np.minimum(rgb, 250) + rng.integers(0, 6, (*rgb.shape[:2], 1), np.uint8)
 
 

@@ -14,8 +14,8 @@ from scipy.io import savemat
 from counting.errors import InputError
 from counting.sizing import Rgb
 from crowdgauge.simulator.hall import LENGTH_M, WIDTH_M, Hall
-from crowdgauge.simulator.lens import Lens
-from crowdgauge.simulator.painter import Painter, View
+from crowdgauge.simulator.pinhole import PinholeCamera
+from crowdgauge.simulator.renderer import Renderer, View
 from crowdgauge.simulator.walking import Walkers
 from train.data.gcc import LISTS
 
@@ -35,7 +35,7 @@ def simulate(folder: Path, frames: int, seed: int = 0) -> Iterator[Path]:
     rng = np.random.default_rng(seed)
     with ExitStack() as stack:
         lists = {split: stack.enter_context((folder / name).open("w")) for split, name in LISTS.items()}
-        for number, (camera, lens, view) in zip(range(frames), _views(rng), strict=False):
+        for number, (camera, pinhole, view) in zip(range(frames), _views(rng), strict=False):
             hour, weather = int(rng.integers(24)), int(rng.integers(len(HAZE_BY_WEATHER)))
             stamp, heads_yx = f"{number:010}", view.heads_xy[:, ::-1].round(1)
             labels = {
@@ -43,7 +43,11 @@ def simulate(folder: Path, frames: int, seed: int = 0) -> Iterator[Path]:
                 "weather": weather,
                 "timeInfo": [hour, 0, 0],
                 "roi": [[0, 0], [WIDTH_M, 0], [WIDTH_M, LENGTH_M], [0, LENGTH_M]],
-                "camera": {"position": lens.position, "looks_at": lens.looks_at, "fov": lens.field_of_view_degrees},
+                "camera": {
+                    "position": pinhole.position,
+                    "looks_at": pinhole.looks_at,
+                    "fov": pinhole.field_of_view_degrees,
+                },
             }
             bgr = expose(view.rgb, hour, weather, rng)[..., ::-1]
             paths = {
@@ -69,24 +73,26 @@ def _splits_of(frame: int) -> list[str]:
     return ["all", *(by + ("test" if number % 4 == 3 else "train") for by, number in numbers.items())]
 
 
-def _views(rng: Generator) -> Iterator[tuple[str, Lens, View]]:
+def _views(rng: Generator) -> Iterator[tuple[str, PinholeCamera, View]]:
     for scene in range(10**6):
         hall = Hall(rng)
         for camera in range(CAMERAS_PER_SCENE):
-            lens = random_lens(rng)
-            painter = Painter(hall, lens)
+            pinhole = random_pinhole(rng)
+            renderer = Renderer(hall, pinhole)
             for _ in range(FRAMES_PER_CAMERA):
                 walkers = Walkers(int(np.exp(rng.uniform(np.log(15), np.log(600)))), rng)
-                walkers.gather(lens.looks_at, rng.uniform(0, 0.8), rng.uniform(1.5, 4), at_once=True)
-                yield f"scene_{scene:02}_{camera}", lens, painter.paint(walkers.advance(1.5))
+                walkers.gather(pinhole.looks_at, rng.uniform(0, 0.8), rng.uniform(1.5, 4), at_once=True)
+                yield f"scene_{scene:02}_{camera}", pinhole, renderer.paint(walkers.advance(1.5))
 
 
-def random_lens(rng: Generator, heights_m: Range = (3, 10), tilts_degrees: Range = (18, 60)) -> Lens:
+def random_pinhole(rng: Generator, heights_m: Range = (3, 10), tilts_degrees: Range = (18, 60)) -> PinholeCamera:
     height = rng.uniform(*heights_m)
     x, y = rng.uniform(4, WIDTH_M - 4), rng.uniform(1, 8)
     reach = height / np.tan(np.radians(rng.uniform(*tilts_degrees)))
     bearing = rng.normal((WIDTH_M / 2 - x) / 20, 0.2)
-    return Lens((x, y, height), (x + reach * np.sin(bearing), y + reach * np.cos(bearing)), rng.uniform(50, 80))
+    return PinholeCamera(
+        (x, y, height), (x + reach * np.sin(bearing), y + reach * np.cos(bearing)), rng.uniform(50, 80)
+    )
 
 
 def expose(rgb: Rgb, hour: int, weather: int, rng: Generator) -> Rgb:

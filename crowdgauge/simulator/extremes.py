@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from crowdgauge.simulator.dataset import expose, random_lens
+from crowdgauge.simulator.dataset import expose, random_pinhole
 from crowdgauge.simulator.hall import Hall
-from crowdgauge.simulator.painter import Painter, View
+from crowdgauge.simulator.renderer import Renderer, View
 from crowdgauge.simulator.walking import Walkers
 
 PEOPLE = (400, 1200)
@@ -16,11 +16,11 @@ def extremes(halls: int, seed: int) -> Iterator[tuple[View, View]]:
     """Each hall packed, and empty."""
     rng = np.random.default_rng(seed)
     for _ in range(halls):
-        lens = random_lens(rng, heights_m=(5, 10), tilts_degrees=(18, 40))
-        painter, walkers = Painter(Hall(rng), lens), Walkers(int(rng.uniform(*PEOPLE)), rng)
-        walkers.gather(lens.looks_at, 0.7, 4, at_once=True)
+        pinhole = random_pinhole(rng, heights_m=(5, 10), tilts_degrees=(18, 40))
+        renderer, walkers = Renderer(Hall(rng), pinhole), Walkers(int(rng.uniform(*PEOPLE)), rng)
+        walkers.gather(pinhole.looks_at, 0.7, 4, at_once=True)
         light = int(rng.integers(24)), int(rng.integers(2))
-        packed, empty = (painter.paint(each.advance(1)) for each in (walkers, Walkers(0, rng)))
+        packed, empty = (renderer.paint(each.advance(1)) for each in (walkers, Walkers(0, rng)))
         yield (
             View(expose(packed.rgb, *light, rng), packed.heads_xy, packed.people_mask),
             View(expose(empty.rgb, *light, rng), empty.heads_xy, empty.people_mask),

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.random import Generator
 
-from counting.calibration import Calibration, calibrate
-from counting.runtime import Density
-from crowdgauge.simulator.lens import Lens
+from counting.geometry.calibration import Calibration, calibrate
+from counting.runtimes.protocol import Density
 from crowdgauge.simulator.people import JOINT, Crowd, random_look
+from crowdgauge.simulator.pinhole import PinholeCamera
 
 SHAPE = (84, 148)  # of the density map of a 16:9 picture
 Spot = tuple[float, float]
@@ -25,16 +25,16 @@ def standing_crowd(per_m2: float, low: Spot, high: Spot, rng: Generator) -> Crow
     )
 
 
-def true_density(lens: Lens, crowd: Crowd) -> Density:
+def true_density(pinhole: PinholeCamera, crowd: Crowd) -> Density:
     """What a perfect counter would give, hidden heads included."""
-    x, y = (lens.project(crowd.joints()[:, JOINT["head"]])[0] / lens.size).T
+    x, y = (pinhole.project(crowd.joints()[:, JOINT["head"]])[0] / pinhole.size).T
     return np.histogram2d(y, x, SHAPE, ((0, 1), (0, 1)))[0].astype(np.float32)
 
 
-def marks_of(lens: Lens, floor_xy: Sequence[Spot]) -> list[list[float]]:
+def marks_of(pinhole: PinholeCamera, floor_xy: Sequence[Spot]) -> list[list[float]]:
     """Where floor points lie in the picture, from 0 to 1."""
-    return [(lens.project([*spot, 0])[0] / lens.size).round(4).tolist() for spot in floor_xy]
+    return [(pinhole.project([*spot, 0])[0] / pinhole.size).round(4).tolist() for spot in floor_xy]
 
 
-def calibration_of(lens: Lens, floor_xy: Sequence[Spot]) -> Calibration:
-    return calibrate(lens.size, lens.position[2], marks_of(lens, floor_xy), floor_xy)
+def calibration_of(pinhole: PinholeCamera, floor_xy: Sequence[Spot]) -> Calibration:
+    return calibrate(pinhole.size, pinhole.position[2], marks_of(pinhole, floor_xy), floor_xy)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from counting.sizing import Rgb
-from crowdgauge.simulator.lens import Floats, Lens
+from crowdgauge.simulator.pinhole import Floats, PinholeCamera
 
 WIDTH_M, LENGTH_M, HEIGHT_M = 20.0, 30.0, 11.0
 TEXELS_PER_M = 48
@@ -27,10 +27,10 @@ class Hall:
         self._wall = _wall(rng)
         self.boxes = _furniture(rng)
 
-    def backdrop(self, lens: Lens) -> Rgb:
+    def backdrop(self, pinhole: PinholeCamera) -> Rgb:
         """The floor and walls, found by casting each pixel's ray."""
-        rays = lens.rays()
-        origin = np.array(lens.position, np.float32)[:, None, None]
+        rays = pinhole.rays()
+        origin = np.array(pinhole.position, np.float32)[:, None, None]
         far_corner = np.array([WIDTH_M, LENGTH_M, HEIGHT_M], np.float32)[:, None, None]
         with np.errstate(divide="ignore"):
             reach = np.abs((far_corner * (rays > 0) - origin) / rays)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from crowdgauge.simulator.lens import Floats
+from crowdgauge.simulator.pinhole import Floats
 
 SKIN = np.array([[238, 200, 175], [222, 178, 146], [198, 148, 112], [150, 104, 74], [98, 66, 48]])
 HAIR = np.array([[22, 20, 20], [30, 26, 24], [52, 38, 28], [92, 62, 38], [176, 144, 92], [165, 162, 158]])

@@ -5,8 +5,8 @@ from numpy.random import Generator
 from scipy.spatial import KDTree
 
 from crowdgauge.simulator.hall import LENGTH_M, WIDTH_M
-from crowdgauge.simulator.lens import Floats
 from crowdgauge.simulator.people import Crowd, random_look
+from crowdgauge.simulator.pinhole import Floats
 
 PERSONAL_SPACE_M = 0.62
 LONGEST_STEP_S = 0.1

@@ -22,7 +22,7 @@ from crowdgauge.store.keys import Place
 log = logging.getLogger(__name__)
 
 FORMAT = 1
-MOST_PENDING = 20_000
+MAX_PENDING = 20_000
 REDIS, WEBHOOK = "redis", "webhook"
 DRILL_PLACE: Place = ("", "drill")  # no camera has an empty name
 
@@ -82,7 +82,7 @@ class Ledger:
             self._standing[place], self._unsaved = now, True
             for sink, news in self.news.items():
                 self._pending[sink].append(event)
-                if len(self._pending[sink]) > MOST_PENDING:
+                if len(self._pending[sink]) > MAX_PENDING:
                     del self._pending[sink][0]
                     self.dropped[sink] += 1
                 news.set()

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from counting.alerts import AlertState, Level, Limit, step
-from counting.trend import follow
-from counting.zones import ZoneReading
+from counting.decisions.alerts import AlertState, Level, Limit, step
+from counting.decisions.trend import follow
+from counting.geometry.zones import ZoneReading
 
 LIMITS = {Level.warning: Limit("people", 40, 3, 30, 4), Level.critical: Limit("people", 80, 1, 60, 2)}
 

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from counting import cpu
 from counting.bundle import SHIPPED
 from counting.cores import usable_cores
+from counting.runtimes import cpu
 from counting.sizing import STANDARD_PIXELS, input_size
 from crowdgauge import Counter, InputError
 

@@ -3,23 +3,23 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from counting.calibration import calibrate
 from counting.errors import InputError
-from counting.polygons import area, coverage
-from counting.zones import Zone, ZoneGrid, fruin_grade
+from counting.geometry.calibration import calibrate
+from counting.geometry.polygons import area, coverage
+from counting.geometry.zones import Zone, ZoneGrid, fruin_grade
 from crowdgauge.simulator.floor_plan import SHAPE, calibration_of, marks_of, standing_crowd, true_density
-from crowdgauge.simulator.lens import Lens
+from crowdgauge.simulator.pinhole import PinholeCamera
 
 CORNERS = ((7, 10), (13, 10), (13, 15), (7, 15))
 FLOOR_ZONE = {"z": Zone(CORNERS, on_floor=True)}
 
 
-def lens_at(height):
-    return Lens((10, 3, height), (10, 13.5), 70)
+def pinhole_at(height):
+    return PinholeCamera((10, 3, height), (10, 13.5), 70)
 
 
-def marked(lens, corners=CORNERS):
-    return np.array(marks_of(lens, corners))
+def marked(pinhole, corners=CORNERS):
+    return np.array(marks_of(pinhole, corners))
 
 
 @given(st.lists(st.tuples(st.floats(0, 1), st.floats(0, 1)), min_size=3, max_size=3))
@@ -39,36 +39,36 @@ def test_neighbouring_zones_share_their_people_and_masks_hide_them():
 
 @pytest.mark.parametrize("height", [3, 4, 6, 10])
 def test_true_heads_give_the_true_density_at_any_camera_height(height):
-    lens, rng = lens_at(height), np.random.default_rng(height)
-    grid = ZoneGrid(FLOOR_ZONE, [], calibration_of(lens, CORNERS), SHAPE)
-    readings = [grid.read(true_density(lens, standing_crowd(2, (5, 8), (15, 18), rng)))["z"] for _ in range(4)]
+    pinhole, rng = pinhole_at(height), np.random.default_rng(height)
+    grid = ZoneGrid(FLOOR_ZONE, [], calibration_of(pinhole, CORNERS), SHAPE)
+    readings = [grid.read(true_density(pinhole, standing_crowd(2, (5, 8), (15, 18), rng)))["z"] for _ in range(4)]
     assert grid.area_m2["z"] == pytest.approx(30, rel=0.02)
     assert np.mean([reading.per_m2 for reading in readings]) == pytest.approx(2, rel=0.1)
 
 
 def test_a_crush_in_one_corner_shows_in_the_peak_and_not_in_the_mean():
-    lens = lens_at(8)
-    crush = true_density(lens, standing_crowd(5, (7, 10), (10, 13), np.random.default_rng(0)))
+    pinhole = pinhole_at(8)
+    crush = true_density(pinhole, standing_crowd(5, (7, 10), (10, 13), np.random.default_rng(0)))
     hall = {"z": Zone(((5, 9), (15, 9), (15, 25), (5, 25)), on_floor=True)}
-    reading = ZoneGrid(hall, [], calibration_of(lens, CORNERS), SHAPE).read(crush)["z"]
+    reading = ZoneGrid(hall, [], calibration_of(pinhole, CORNERS), SHAPE).read(crush)["z"]
     assert reading.per_m2 < 0.35
     assert 4.7 < reading.peak_per_m2 < 6.2
 
 
 def test_a_narrow_stair_is_not_diluted_by_the_floor_beside_it():
-    lens, stair = lens_at(8), {"z": Zone(((10, 9), (11, 9), (11, 17), (10, 17)), on_floor=True)}
-    density = true_density(lens, standing_crowd(4, (8, 8), (13, 14), np.random.default_rng(0)))
-    assert ZoneGrid(stair, [], calibration_of(lens, CORNERS), SHAPE).read(density)["z"].peak_per_m2 > 3.5
+    pinhole, stair = pinhole_at(8), {"z": Zone(((10, 9), (11, 9), (11, 17), (10, 17)), on_floor=True)}
+    density = true_density(pinhole, standing_crowd(4, (8, 8), (13, 14), np.random.default_rng(0)))
+    assert ZoneGrid(stair, [], calibration_of(pinhole, CORNERS), SHAPE).read(density)["z"].peak_per_m2 > 3.5
 
 
 def test_the_horizon_adds_no_area():
-    lens = Lens((10, 0, 4), (10, 40))
-    assert 50 < ZoneGrid({"all": Zone()}, [], calibration_of(lens, CORNERS), SHAPE).area_m2["all"] < 1500
+    pinhole = PinholeCamera((10, 0, 4), (10, 40))
+    assert 50 < ZoneGrid({"all": Zone()}, [], calibration_of(pinhole, CORNERS), SHAPE).area_m2["all"] < 1500
 
 
 def test_a_floor_zone_that_runs_behind_the_camera_counts_what_is_seen():
     around = {"z": Zone(((-50, -50), (50, -50), (50, 15), (-50, 15)), on_floor=True)}
-    grid = ZoneGrid(around, [], calibration_of(lens_at(6), CORNERS), SHAPE)
+    grid = ZoneGrid(around, [], calibration_of(pinhole_at(6), CORNERS), SHAPE)
     assert 30 < grid.area_m2["z"] < 150
 
 
@@ -76,18 +76,20 @@ def test_a_floor_zone_without_a_calibration_is_unknown_not_empty():
     assert ZoneGrid(FLOOR_ZONE, [], None, (4, 4)).read(np.ones((4, 4), np.float32))["z"].people is None
 
 
-@pytest.mark.parametrize("lens", [lens_at(3), Lens((2, 4, 7), (10, 12), 50), Lens((10, 12.4, 9), (10, 12.5), 90)])
+@pytest.mark.parametrize(
+    "pinhole", [pinhole_at(3), PinholeCamera((2, 4, 7), (10, 12), 50), PinholeCamera((10, 12.4, 9), (10, 12.5), 90)]
+)
 @pytest.mark.parametrize(("mirror", "origin"), [((1, 1), (0, 0)), ((1, -1), (0, 0)), ((1, 1), (530_000, 180_000))])
-def test_the_camera_is_found_in_any_floor_coordinates(lens, mirror, origin):
-    solved = calibrate(lens.size, lens.position[2], marked(lens), np.multiply(CORNERS, mirror) + origin)
-    assert solved.camera_xy == pytest.approx(np.multiply(lens.position[:2], mirror) + origin, abs=0.1)
+def test_the_camera_is_found_in_any_floor_coordinates(pinhole, mirror, origin):
+    solved = calibrate(pinhole.size, pinhole.position[2], marked(pinhole), np.multiply(CORNERS, mirror) + origin)
+    assert solved.camera_xy == pytest.approx(np.multiply(pinhole.position[:2], mirror) + origin, abs=0.1)
 
 
 def test_shaky_clicks_are_accepted_and_cost_little():
-    lens, rng = lens_at(6), np.random.default_rng(0)
+    pinhole, rng = pinhole_at(6), np.random.default_rng(0)
     for _ in range(10):
-        solved = calibrate(lens.size, 6, marked(lens) + rng.normal(0, 2, (4, 2)) / lens.size, CORNERS)
-        heads = lens.project([(*corner, 1.65) for corner in CORNERS])[0] / lens.size
+        solved = calibrate(pinhole.size, 6, marked(pinhole) + rng.normal(0, 2, (4, 2)) / pinhole.size, CORNERS)
+        heads = pinhole.project([(*corner, 1.65) for corner in CORNERS])[0] / pinhole.size
         assert area(solved.head_positions(heads)) == pytest.approx(30, rel=0.1)
 
 
@@ -105,12 +107,12 @@ def test_shaky_clicks_are_accepted_and_cost_little():
 )
 def test_a_bad_calibration_is_refused_with_its_reason(height, floor, cause):
     with pytest.raises(InputError, match=cause):
-        calibrate((1024, 576), height, marked(lens_at(6)), floor)
+        calibrate((1024, 576), height, marked(pinhole_at(6)), floor)
 
 
 def test_a_fifth_point_that_does_not_fit_is_named():
     with pytest.raises(InputError, match="point 5"):
-        calibrate((1024, 576), 6, marked(lens_at(6), [*CORNERS, (10, 12)]), [*CORNERS, (11.5, 12)])
+        calibrate((1024, 576), 6, marked(pinhole_at(6), [*CORNERS, (10, 12)]), [*CORNERS, (11.5, 12)])
 
 
 @pytest.mark.parametrize(

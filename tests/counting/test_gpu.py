@@ -15,7 +15,7 @@ def gpu(request):
         import tensorrt  # noqa: F401
         from cuda.bindings import driver
 
-        from counting.tensorrt.gpu import Gpu
+        from counting.runtimes.tensorrt.gpu import Gpu
 
         Gpu(driver)
     except (ImportError, InputError) as error:

@@ -6,22 +6,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from counting.counter import Counter
-from counting.zones import Zone, ZoneGrid
+from counting.geometry.zones import Zone, ZoneGrid
 from crowdgauge.config.site import site_from
 from crowdgauge.simulator.floor_plan import SHAPE, calibration_of, marks_of, standing_crowd
 from crowdgauge.simulator.hall import Hall
-from crowdgauge.simulator.lens import Lens
-from crowdgauge.simulator.painter import Painter
+from crowdgauge.simulator.pinhole import PinholeCamera
+from crowdgauge.simulator.renderer import Renderer
 
 FLOOR = ((7, 10), (13, 10), (13, 15), (7, 15))
 
 
-def lens_at(height):
-    return Lens((10, 3, height), (10, 13.5), 70)
+def pinhole_at(height):
+    return PinholeCamera((10, 3, height), (10, 13.5), 70)
 
 
 def grid_at(height):
-    return ZoneGrid({"z": Zone(FLOOR, True)}, [], calibration_of(lens_at(height), FLOOR), SHAPE)
+    return ZoneGrid({"z": Zone(FLOOR, True)}, [], calibration_of(pinhole_at(height), FLOOR), SHAPE)
 
 
 @pytest.fixture(scope="module")
@@ -32,9 +32,9 @@ def counter():
 def read(counter, height, per_m2, crowds=3):
     """Readings with and without the allowance."""
     rng, grid = np.random.default_rng(11), grid_at(height)
-    painter = Painter(Hall(rng), lens_at(height))
+    renderer = Renderer(Hall(rng), pinhole_at(height))
     maps = [
-        counter.count(painter.paint(standing_crowd(per_m2, (5, 8), (15, 18), rng)).rgb).density for _ in range(crowds)
+        counter.count(renderer.paint(standing_crowd(per_m2, (5, 8), (15, 18), rng)).rgb).density for _ in range(crowds)
     ]
     return [grid.read(grid.with_hidden_heads(each))["z"] for each in maps], [grid.read(each)["z"] for each in maps]
 
@@ -65,7 +65,7 @@ def test_nobody_is_ever_taken_away(height, per_cell):
 @pytest.mark.parametrize(("height", "said"), [(2.6, True), (3, True), (4.5, False), (8, False)])
 def test_a_view_that_is_too_flat_is_named(height, said):
     points = [
-        {"image": mark, "floor": spot} for mark, spot in zip(marks_of(lens_at(height), FLOOR), FLOOR, strict=True)
+        {"image": mark, "floor": spot} for mark, spot in zip(marks_of(pinhole_at(height), FLOOR), FLOOR, strict=True)
     ]
     camera = {"url": "rtsp://h/s", "calibration": {"size": (1024, 576), "height": height, "points": points}}
     site = site_from({"cameras": {"c": camera | {"zones": {"z": {"floor": FLOOR}}}}})

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from counting.bundle import FP16_GRAPH, INT8_GPU_GRAPH, open_bundle
-from counting.cache import cache_folder, read_cached, store_cached
-from counting.cpu import open_cpu
 from counting.errors import InputError
-from counting.probe import probe_frame
+from counting.runtimes.cache import cache_folder, read_cached, store_cached
+from counting.runtimes.cpu import open_cpu
+from counting.runtimes.probe import probe_frame
+from counting.runtimes.tensorrt import plans, runtime
+from counting.runtimes.tensorrt.gpu import Gpu
 from counting.sizing import Size
-from counting.tensorrt import plans, runtime
-from counting.tensorrt.gpu import Gpu
 from tests.support.needs import need_module
 
 for name in ("tensorrt_rtx_bindings", "tensorrt_lean_bindings"):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from counting.alerts import Level
+from counting.decisions.alerts import Level
 from counting.errors import InputError
 from crowdgauge.config.following import ConfigFile
 from crowdgauge.config.loading import load

@@ -89,7 +89,7 @@ def test_joining_within_a_group_waits_for_a_whole_picture(tmp_path, tuning):
 
 
 def test_a_smart_codec_is_read_at_its_pace_in_bounded_memory(tmp_path, monkeypatch):
-    monkeypatch.setattr(decoding, "MOST_HELD_BYTES", 20_000)
+    monkeypatch.setattr(decoding, "MAX_HELD_BYTES", 20_000)
     clip, most_held = numbered_clip(tmp_path / "c.ts", 250, gop_s=120), 0
     assert [number for _, number in sampled(clip, Pace(4))[0]] == [0, 100, 200]
     with connect(Address.of_file(clip)) as stream:

@@ -9,8 +9,8 @@ from benchmarks import spoilings
 from counting.pictures import read_picture
 from counting.sizing import Size, fit
 from crowdgauge.simulator.clip import CameraKind, write_clip
-from crowdgauge.simulator.lens import Lens
-from ingest.aim import Aim
+from crowdgauge.simulator.pinhole import PinholeCamera
+from ingest.camera_shift import CameraShiftDetector
 from ingest.edges import thumbnail
 from ingest.errors import Fault
 from ingest.freeze import FROZEN_AFTER_S, FreezeDetector
@@ -118,7 +118,7 @@ def test_a_crowd_that_only_sways_is_not_frozen(crowd):
 
 
 def moved(before, after, people=30):
-    aim = Aim()
+    aim = CameraShiftDetector()
     for n, rgb in enumerate([*before, *after]):
         aim.see(rgb, thumbnail(rgb), people, 2.0 * n + 1)
     return aim.moved
@@ -137,7 +137,7 @@ def test_real_footage_has_moved_when_it_is_shifted(footage, share, verdict):
 
 @pytest.mark.parametrize("looks_at", [(10.7, 15), (11.5, 15), (13, 15), (10, 13), (10, 17)])
 def test_a_camera_that_is_turned_or_tilted_has_moved(looks_at):
-    assert moved([scene(10).rgb] * 5, [scene(14, lens=Lens(LENS.position, looks_at)).rgb] * 10)
+    assert moved([scene(10).rgb] * 5, [scene(14, pinhole=PinholeCamera(LENS.position, looks_at)).rgb] * 10)
 
 
 @pytest.mark.parametrize(("degrees", "zoom"), [(8, 1), (0, 1.25)])

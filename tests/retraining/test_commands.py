@@ -8,7 +8,7 @@ import pytest
 import yaml
 from PIL import Image
 
-from counting.shelf import Shelf
+from counting.registry import ModelRegistry
 from crowdgauge import Counter
 from crowdgauge.retraining.outcome import Journal
 from tests.support.bundles import altered_bundle
@@ -54,7 +54,7 @@ def test_promotions_stack_up_roll_back_and_are_copies(config, tmp_path, crowd):
 def test_an_unsafe_or_broken_bundle_is_not_promoted(config, tmp_path, changes, options, message):
     done = crowdgauge("models", "promote", config, altered_bundle(tmp_path / "b", "b", **changes), *options)
     assert (done.returncode, message in done.stderr) == (2, True), done.stderr
-    assert Shelf(tmp_path / "crowdgauge-data").promotions().live is None
+    assert ModelRegistry(tmp_path / "crowdgauge-data").promotions().live is None
 
 
 def test_a_config_that_fixes_its_model_takes_no_promotion(config):

@@ -11,19 +11,19 @@ import numpy as np
 
 from counting.pictures import to_jpeg
 from crowdgauge.simulator.hall import Hall
-from crowdgauge.simulator.lens import Lens
-from crowdgauge.simulator.painter import Painter
+from crowdgauge.simulator.pinhole import PinholeCamera
+from crowdgauge.simulator.renderer import Renderer
 from crowdgauge.simulator.walking import Walkers
 
-LENS = Lens((10, 4, 6.5), (10, 15))
+LENS = PinholeCamera((10, 4, 6.5), (10, 15))
 
 
-def scene(people, seed=77, lens=LENS):
+def scene(people, seed=77, pinhole=LENS):
     """A simulated view in which most of `people` are in sight."""
     rng = np.random.default_rng(seed)
-    painter, walkers = Painter(Hall(rng), lens), Walkers(people, rng)
-    walkers.gather(lens.looks_at, 0.8, 2.2, at_once=True)
-    return painter.paint(walkers.advance(2))
+    renderer, walkers = Renderer(Hall(rng), pinhole), Walkers(people, rng)
+    walkers.gather(pinhole.looks_at, 0.8, 2.2, at_once=True)
+    return renderer.paint(walkers.advance(2))
 
 
 def noisy(rgb, rng, level=3):

@@ -14,7 +14,7 @@ import numpy as np
 import tensorrt_lean_bindings as real_trt
 from cuda.bindings import driver as real_driver
 
-from counting.cpu import open_cpu
+from counting.runtimes.cpu import open_cpu
 
 PYTHON_TYPES = {"str": str, "tuple": tuple, "list": list, "SupportsInt": int, "Buffer": bytes}
 

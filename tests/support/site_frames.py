@@ -6,8 +6,8 @@ from counting.pictures import to_jpeg
 from counting.sizing import Size, resize
 from crowdgauge.retraining.library import Kept, frame_id
 from crowdgauge.simulator.hall import Hall
-from crowdgauge.simulator.lens import Lens
-from crowdgauge.simulator.painter import Painter
+from crowdgauge.simulator.pinhole import PinholeCamera
+from crowdgauge.simulator.renderer import Renderer
 from crowdgauge.simulator.walking import Walkers
 from tests.support.cameras import scene
 
@@ -16,8 +16,8 @@ SIZE = Size(384, 224)
 
 def _views(count):
     rng = np.random.default_rng(3)
-    painter = Painter(Hall(rng), Lens((10, 4, 5), (10, 10), size=SIZE))
-    return (painter.paint(Walkers(60, rng).advance(1)) for _ in range(count))
+    renderer = Renderer(Hall(rng), PinholeCamera((10, 4, 5), (10, 10), size=SIZE))
+    return (renderer.paint(Walkers(60, rng).advance(1)) for _ in range(count))
 
 
 def thermal_frames(count):

@@ -9,7 +9,7 @@ import pytest
 
 from counting.bundle import open_bundle
 from counting.pictures import to_jpeg
-from counting.shelf import Shelf
+from counting.registry import ModelRegistry
 from crowdgauge.models.choice import bundle_files, shelve
 from crowdgauge.retraining.library import Kept, Library, frame_id
 from tests.support.bundles import altered_bundle
@@ -76,12 +76,12 @@ def test_schedule_train_gate_live_swap_and_rollback(tmp_path, settings, redis_se
 
 
 def test_a_damaged_promotion_is_refused_while_running_and_after_a_restart(tmp_path, settings):
-    shelf = Shelf(tmp_path / "crowdgauge-data")
+    registry = ModelRegistry(tmp_path / "crowdgauge-data")
 
     def promote(name, factor):
         bundle = open_bundle(altered_bundle(tmp_path / name, name, factor))
-        shelve(shelf, bundle.version, bundle_files(bundle) | ({"int8-cpu.onnx": b"x"} if name == "bad" else {}))
-        shelf.promote(bundle.version)
+        shelve(registry, bundle.version, bundle_files(bundle) | ({"int8-cpu.onnx": b"x"} if name == "bad" else {}))
+        registry.promote(bundle.version)
 
     with Site(tmp_path, settings) as site:
         promote("good", 1.01)

@@ -11,7 +11,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from counting.cpu import CpuRuntime, Graph
+from counting.runtimes.cpu import CpuRuntime, Graph
 from crowdgauge.config.recipes import load_stages
 from tests.support.clips import numbered_clip
 from tests.support.needs import ROOT, need_module

@@ -12,13 +12,13 @@ from train.data.sample import Sample
 
 CUT = Size(40, 64)  # around a head and shoulders, at input size
 HEAD_ROW = 14
-MOST_PICTURES = 40
+MAX_PICTURES = 40
 
 
 def cut_outs(samples: Sequence[Sample]) -> list[Rgb]:
     return [
         np.asarray(cv2.getRectSubPix(rgb, CUT, (float(x), float(y) + CUT.height / 2 - HEAD_ROW)))
-        for rgb, heads in map(load_fitted, samples[:: len(samples) // MOST_PICTURES + 1])
+        for rgb, heads in map(load_fitted, samples[:: len(samples) // MAX_PICTURES + 1])
         for x, y in heads
     ]
 

@@ -19,7 +19,7 @@ from counting.sizing import STANDARD_PIXELS
 Points = NDArray[np.float32]
 Picked = TypeVar("Picked")
 
-MOST_LABEL_BYTES = 2**30
+MAX_LABEL_BYTES = 2**30
 MALFORMED = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError, SyntaxError, MatReadError)
 
 PARSERS: dict[str, Callable[[Path], Any]] = {
@@ -65,8 +65,8 @@ def as_points(values: Iterable[Any]) -> Points:
 def read_labels(path: Path, pick: Callable[[Any], Picked]) -> Picked:
     if not path.is_file():
         raise InputError(f"{path}: the label file is missing")
-    if path.stat().st_size > MOST_LABEL_BYTES:
-        raise InputError(f"{path}: too large; a label file may have {MOST_LABEL_BYTES // 2**30} GB")
+    if path.stat().st_size > MAX_LABEL_BYTES:
+        raise InputError(f"{path}: too large; a label file may have {MAX_LABEL_BYTES // 2**30} GB")
     try:
         return pick(PARSERS[path.suffix.lower()](path))
     except InputError:

@@ -9,11 +9,11 @@ from functools import cache
 import numpy as np
 
 from counting.bundle import checksum
-from counting.cache import cache_folder, read_cached, store_cached
 from counting.cores import usable_cores
 from counting.heads import propose_heads
 from counting.pictures import read_picture, upright_size
-from counting.runtime import Density
+from counting.runtimes.cache import cache_folder, read_cached, store_cached
+from counting.runtimes.protocol import Density
 from counting.sizing import Rgb, fit
 from train.data.sample import Sample, as_points
 from train.teacher.runtime import TeacherRuntime, open_teacher, teacher_bundle

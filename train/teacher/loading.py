@@ -14,7 +14,7 @@ from safetensors.torch import load
 
 from counting.bundle import WEIGHTS, Bundle
 from counting.errors import InputError
-from counting.runtime import Density
+from counting.runtimes.protocol import Density
 from counting.sizing import Rgb
 from train.devices import mixed_precision
 from train.graphs import OPSET

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from counting.bundle import Bundle, open_bundle
-from counting.cpu import CpuRuntime, Graph, has_bf16
 from counting.errors import InputError, needs_extra
-from counting.runtime import Density, Precision, RuntimeName
+from counting.runtimes.cpu import CpuRuntime, Graph, has_bf16
+from counting.runtimes.protocol import Density, Precision, RuntimeName
 from counting.sizing import Rgb, Size
 from train.teacher.windows import WINDOW, count_by_windows
 

@@ -7,7 +7,7 @@ from itertools import product
 import cv2
 import numpy as np
 
-from counting.runtime import Density
+from counting.runtimes.protocol import Density
 from counting.sizing import Rgb, Size, resize
 
 WINDOW, STRIDE = 384, 8

@@ -5,7 +5,7 @@ import { show, svg } from "./dom.js";
 const MARK_PX = 6; // on the screen, at any zoom
 const REACH_PX = 9;
 const DRAG_PX = 4;
-const MOST_ZOOM = 12;
+const MAX_ZOOM = 12;
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 export function marker(url, [width, height], initial, changed) {
@@ -51,7 +51,7 @@ export function marker(url, [width, height], initial, changed) {
   const middle = () => [corner[0] + width / zoom / 2, corner[1] + height / zoom / 2];
 
   function zoomBy(factor, about = cursor ?? middle()) {
-    const next = clamp(zoom * factor, 1, MOST_ZOOM);
+    const next = clamp(zoom * factor, 1, MAX_ZOOM);
     corner = corner.map((value, axis) => about[axis] - ((about[axis] - value) * zoom) / next);
     zoom = next;
     draw();

@@ -5,8 +5,8 @@ import { cameraLink, h, refresh, show } from "./dom.js";
 import { livePicture, zoneShapes } from "./picture.js";
 import { badge, zoneState, zoneTable } from "./zones.js";
 
-const MOST_TILES = 5;
-const MOST_ROWS = 300;
+const MAX_TILES = 5;
+const MAX_ROWS = 300;
 
 function tile(name) {
   const picture = livePicture(name, { tile: true });
@@ -31,13 +31,13 @@ export function overviewPage() {
   let tiles = new Map();
 
   function update(site) {
-    const hidden = site.order.length - MOST_ROWS;
-    refresh(table, zoneTable(site, site.order.slice(0, MOST_ROWS)),
+    const hidden = site.order.length - MAX_ROWS;
+    refresh(table, zoneTable(site, site.order.slice(0, MAX_ROWS)),
       hidden > 0 && h("p", { class: "hint" }, `and ${hidden} calmer zones`),
       !site.order.length && h("p", { class: "hint" }, "No cameras yet."));
 
     const worst = new Map();
-    for (const [camera, zone] of site.order) if (worst.size < MOST_TILES && !worst.has(camera)) worst.set(camera, zone);
+    for (const [camera, zone] of site.order) if (worst.size < MAX_TILES && !worst.has(camera)) worst.set(camera, zone);
     if (JSON.stringify([...worst.keys()]) !== JSON.stringify([...tiles.keys()])) {
       tiles = new Map([...worst.keys()].map((name) => [name, tiles.get(name) ?? tile(name)]));
       show(wall, [...tiles.values()].map((each) => each.element));

@@ -15,7 +15,7 @@ WINDOW = np.sqrt(cv2.createHanningWindow(OUTLINE, cv2.CV_32F))
 IN_PLACE, NOWHERE = 0.1, 0.045  # heights of the phase-correlation peak
 SEARCH_SIZE = (512, 288)
 MOVED_PX = 0.03 * SEARCH_SIZE[0]
-LEAST_LANDMARKS = 18
+MIN_LANDMARKS = 18
 SIGHTINGS = 3
 SEARCH_EVERY_S, CONFIRM_EVERY_S = 30, 2
 UNRECOGNISED_FOR_S = 300  # longer than a train stands
@@ -29,7 +29,7 @@ class View(NamedTuple):
     descriptors: NDArray[np.uint8]  # (n, 32)
 
 
-class Aim:
+class CameraShiftDetector:
     """A cheap test says whether the scene is in its place. Only when it is not do we search for it elsewhere.
 
     The camera has moved if the scene is found elsewhere, and stays there, until it is back in place.
@@ -110,10 +110,10 @@ def _landmarks(rgb: NDArray[np.uint8]) -> tuple[Floats, NDArray[np.uint8]]:
 def _displacement(view: View, rgb: NDArray[np.uint8]) -> float:
     """How far the scene's landmarks have gone together, in pixels; 0 if they are not found, or many have stayed."""
     points, descriptors = _landmarks(rgb)
-    if min(len(points), len(view.landmarks)) < LEAST_LANDMARKS:
+    if min(len(points), len(view.landmarks)) < MIN_LANDMARKS:
         return 0
     pairs = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(view.descriptors, descriptors)
-    if len(pairs) < LEAST_LANDMARKS:
+    if len(pairs) < MIN_LANDMARKS:
         return 0
     before, after = view.landmarks[[pair.queryIdx for pair in pairs]], points[[pair.trainIdx for pair in pairs]]
     _, fitting = cv2.findHomography(before, after, cv2.USAC_FAST, 3, maxIters=500)
@@ -121,6 +121,6 @@ def _displacement(view: View, rgb: NDArray[np.uint8]) -> float:
         return 0
     travelled = np.linalg.norm(after - before, axis=1)
     together = travelled[fitting.ravel() > 0]
-    if len(together) < max(LEAST_LANDMARKS, 3 * int((travelled < 1.5).sum())):
+    if len(together) < max(MIN_LANDMARKS, 3 * int((travelled < 1.5).sum())):
         return 0
     return float(np.percentile(together, 75))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from counting.errors import InputError
-from counting.polygons import Floats, area, clip
+from counting.geometry.polygons import Floats, area, clip
 
 HEAD_HEIGHT_M = 1.65
 LOWEST_CAMERA_M = 2.1

@@ -9,9 +9,9 @@ from functools import cache
 import cv2
 import numpy as np
 
-from counting.calibration import HEAD_HEIGHT_M, Calibration
-from counting.polygons import Floats
-from counting.runtime import Density
+from counting.geometry.calibration import HEAD_HEIGHT_M, Calibration
+from counting.geometry.polygons import Floats
+from counting.runtimes.protocol import Density
 
 # An adult, with hair.
 HEAD_WIDTH_M, HEAD_LENGTH_M, SHOULDER_WIDTH_M, SHOULDER_DROP_M = 0.18, 0.23, 0.45, 0.22

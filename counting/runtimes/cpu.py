@@ -14,9 +14,9 @@ import numpy as np
 import openvino
 
 from counting.bundle import FP16_GRAPH, INT8_CPU_GRAPH, Bundle, checksum
-from counting.cache import cache_folder, read_cached, store_cached
-from counting.probe import agree, probe_frame
-from counting.runtime import Density, Precision
+from counting.runtimes.cache import cache_folder, read_cached, store_cached
+from counting.runtimes.probe import agree, probe_frame
+from counting.runtimes.protocol import Density, Precision
 from counting.sizing import SIDE_STEP, Rgb, Size
 
 TRIAL_SIZE = Size(512, 384)

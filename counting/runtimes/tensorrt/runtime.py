@@ -7,19 +7,19 @@ from functools import cache
 from typing import Any
 
 from counting.bundle import FP16_GRAPH, INT8_GPU_GRAPH, Bundle
-from counting.cache import read_cached, store_cached
-from counting.cpu import open_cpu
 from counting.errors import InputError, needs_extra
-from counting.probe import agree, probe_frame
-from counting.runtime import Density, Precision
+from counting.runtimes.cache import read_cached, store_cached
+from counting.runtimes.cpu import open_cpu
+from counting.runtimes.probe import agree, probe_frame
+from counting.runtimes.protocol import Density, Precision
+from counting.runtimes.tensorrt.engine import Engine
+from counting.runtimes.tensorrt.gpu import Gpu
+from counting.runtimes.tensorrt.plans import build_plan, plan_path
 from counting.sizing import STANDARD_PIXELS, Rgb, Size, input_size
-from counting.tensorrt.engine import Engine
-from counting.tensorrt.gpu import Gpu
-from counting.tensorrt.plans import build_plan, plan_path
 
 log = logging.getLogger(__name__)
 
-MOST_ENGINES = 16
+MAX_ENGINES = 16
 USUAL_SIZE = input_size(1920, 1080, STANDARD_PIXELS)
 
 
@@ -53,7 +53,7 @@ class TensorRtRuntime:
             if size in self._refused:
                 raise InputError(self._refused[size])
             if size not in self._engines:
-                if len(self._engines) == MOST_ENGINES:
+                if len(self._engines) == MAX_ENGINES:
                     del self._engines[next(iter(self._engines))]
                 try:
                     self._engines[size] = self._load_or_build(size)

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from counting.calibration import Calibration
-from counting.occlusion import Occlusion, too_flat_beyond_m
-from counting.polygons import Floats, Polygon, coverage
-from counting.runtime import Density
+from counting.geometry.calibration import Calibration
+from counting.geometry.occlusion import Occlusion, too_flat_beyond_m
+from counting.geometry.polygons import Floats, Polygon, coverage
+from counting.runtimes.protocol import Density
 
 if TYPE_CHECKING:
-    from counting.patches import Patches
+    from counting.geometry.patches import Patches
 
 WHOLE_PICTURE = "all"
 LARGEST_CELL_M2 = 0.5  # toward the horizon a cell spans metres, and says nothing about density
@@ -108,7 +108,7 @@ class ZoneGrid:
 
     @cached_property
     def _patches(self) -> "dict[str, Patches]":
-        from counting.patches import Patches  # an uncalibrated site need not load SciPy
+        from counting.geometry.patches import Patches  # an uncalibrated site need not load SciPy
 
         zones = zip(self._zones, self._shares, strict=True)
         return {name: Patches(share, self._cell_m2, self._cell_xy) for name, share in zones if self.area_m2[name]}

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from counting.sizing import Rgb
 from crowdgauge.simulator.hall import Box, Hall
-from crowdgauge.simulator.lens import Floats, Lens
 from crowdgauge.simulator.people import JOINT, Crowd, Look
+from crowdgauge.simulator.pinhole import Floats, PinholeCamera
 
 NEAREST_M = 0.6
 SUBPIXEL_BITS = 4
@@ -45,48 +45,50 @@ class View:
     people_mask: NDArray[np.bool_]
 
 
-class Painter:
-    def __init__(self, hall: Hall, lens: Lens) -> None:
-        self._lens, self._boxes, self._backdrop = lens, hall.boxes, hall.backdrop(lens)
+class Renderer:
+    def __init__(self, hall: Hall, pinhole: PinholeCamera) -> None:
+        self._pinhole, self._boxes, self._backdrop = pinhole, hall.boxes, hall.backdrop(pinhole)
 
     def paint(self, crowd: Crowd) -> View:
-        lens = self._lens
-        points, depth = lens.project(crowd.joints())
-        in_picture = (points.max(axis=1) > -20).all(axis=1) & (points.min(axis=1) < np.add(lens.size, 20)).all(axis=1)
+        pinhole = self._pinhole
+        points, depth = pinhole.project(crowd.joints())
+        in_picture = (points.max(axis=1) > -20).all(axis=1) & (points.min(axis=1) < np.add(pinhole.size, 20)).all(
+            axis=1
+        )
         shown = np.flatnonzero(in_picture & (depth.min(axis=1) > NEAREST_M))
 
         rgb = self._with_shadows(crowd.floor_xy[shown])
         owner = np.zeros(rgb.shape[:2], np.uint16)  # whose pixel: a person's index plus one
         things: list[tuple[Floats, int | Box]] = [(crowd.floor_xy[index], int(index)) for index in shown]
         things += [(np.array(box.centre), box) for box in self._boxes]
-        for _, thing in sorted(things, key=lambda thing: -np.hypot(*(thing[0] - lens.position[:2]))):
+        for _, thing in sorted(things, key=lambda thing: -np.hypot(*(thing[0] - pinhole.position[:2]))):
             if isinstance(thing, Box):
                 self._paint_box(rgb, owner, thing)
             else:
                 self._paint_person(rgb, owner, thing + 1, crowd.looks[thing], points[thing], depth[thing])
 
         heads = points[shown, JOINT["head"]]
-        inside = ((heads >= 0) & (heads < lens.size)).all(axis=1)
+        inside = ((heads >= 0) & (heads < pinhole.size)).all(axis=1)
         column, row = heads[inside].astype(int).T
         return View(rgb, heads[inside][owner[row, column] == shown[inside] + 1], owner > 0)
 
     def _with_shadows(self, floor_xy: Floats) -> Rgb:
         turn = np.linspace(0, 2 * np.pi, 10)
         rings = floor_xy[:, None] + 0.34 * np.column_stack([np.cos(turn), np.sin(turn)])
-        light = np.full((self._lens.size[1] // 4, self._lens.size[0] // 4, 3), 255, np.uint8)
-        for ring in self._lens.project(np.pad(rings, ((0, 0), (0, 0), (0, 1))))[0]:
+        light = np.full((self._pinhole.size[1] // 4, self._pinhole.size[0] // 4, 3), 255, np.uint8)
+        for ring in self._pinhole.project(np.pad(rings, ((0, 0), (0, 0), (0, 1))))[0]:
             cv2.fillConvexPoly(light, (ring / 4).astype(np.int32), (170, 170, 175))
-        soft = cv2.resize(cv2.GaussianBlur(light, (0, 0), 1.2), self._lens.size)
+        soft = cv2.resize(cv2.GaussianBlur(light, (0, 0), 1.2), self._pinhole.size)
         return np.asarray(cv2.multiply(self._backdrop, soft, scale=1 / 255))
 
     def _paint_box(self, rgb: Rgb, owner: NDArray[np.uint16], box: Box) -> None:
         corners = np.array(list(itertools.product((-0.5, 0.5), (-0.5, 0.5), (0, 1)))) * box.size + (*box.centre, 0)
-        points, depth = self._lens.project(corners)
+        points, depth = self._pinhole.project(corners)
         if depth.min() < NEAREST_M:
             return
         for face, brightness in BOX_FACES:
             middle = corners[list(face)].mean(axis=0)
-            if (middle - corners.mean(axis=0)) @ (self._lens.position - middle) > 0:
+            if (middle - corners.mean(axis=0)) @ (self._pinhole.position - middle) > 0:
                 outline = points[list(face)].astype(np.int32)
                 cv2.fillConvexPoly(rgb, outline, (box.colour * brightness).tolist(), cv2.LINE_AA)
                 cv2.fillConvexPoly(owner, outline, 0)
@@ -102,7 +104,7 @@ class Painter:
         else:
             capsules = [*body, FACE, *BACK, HAIR]
 
-        px_per_m = (self._lens.focal_px * look.girth / depth).tolist()
+        px_per_m = (self._pinhole.focal_px * look.girth / depth).tolist()
         fixed = (points * 2**SUBPIXEL_BITS).astype(int).tolist()
         # Neighbours of one material are shaded together, so that they merge into one shape.
         for material, shape in itertools.groupby(capsules, key=lambda capsule: capsule[3]):

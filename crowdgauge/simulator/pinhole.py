@@ -11,7 +11,7 @@ Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
-class Lens:
+class PinholeCamera:
     position: tuple[float, float, float]
     looks_at: tuple[float, float]  # on the floor
     field_of_view_degrees: float = 65

@@ -4,12 +4,12 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
-from counting.polygons import Floats
-from counting.runtime import Density
+from counting.geometry.polygons import Floats
+from counting.runtimes.protocol import Density
 
 PATCH_M2 = 4.0
 TILE_M = 0.4
-MOST_TILES = 64
+MAX_TILES = 64
 
 
 class Patches:
@@ -24,7 +24,7 @@ class Patches:
         tile_m2 = self._to_tiles @ area_m2
 
         centres = np.column_stack([corners.real, corners.imag])
-        _, near = KDTree(centres).query(centres, range(1, min(MOST_TILES, tiles) + 1))
+        _, near = KDTree(centres).query(centres, range(1, min(MAX_TILES, tiles) + 1))
         taken = np.clip((PATCH_M2 - tile_m2[near].cumsum(axis=1)) / tile_m2[near] + 1, 0, 1)
         per_m2 = taken / (taken * tile_m2[near]).sum(axis=1, keepdims=True)
         patch, rank = np.nonzero(taken)

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from counting.bundle import INPUT, checksum
-from counting.cache import cache_folder
 from counting.errors import InputError
+from counting.runtimes.cache import cache_folder
 from counting.sizing import Size
 
 

@@ -36,7 +36,7 @@ class Promotions:
         return cls(int(stored["sequence"]), tuple(stored["versions"]))
 
 
-class Shelf:
+class ModelRegistry:
     def __init__(self, data_dir: Path) -> None:
         self.folder = data_dir / "models"
         self._record = self.folder / "promotions.json"

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from counting.bundle import INPUT, OUTPUT
-from counting.runtime import Density
+from counting.runtimes.protocol import Density
+from counting.runtimes.tensorrt.gpu import Buffer, Gpu
 from counting.sizing import Rgb, Size
-from counting.tensorrt.gpu import Buffer, Gpu
 
 
 class Engine:

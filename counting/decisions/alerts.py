@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Literal
 
-from counting.zones import ZoneReading
+from counting.geometry.zones import ZoneReading
 
 Measure = Literal["people", "density"]
 READING_LASTS_S, LONGEST_GAP_S = 1, 10  # between spells of doubt, a reading stands for this much hold time

@@ -1,0 +1,1 @@
+"""Alert levels and forecasts. Pure functions that are given the time."""
