@@ -1,25 +1,21 @@
 """A recipe's pictures as training batches."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from counting.errors import InputError
-from counting.pictures import upright_size
 from counting.sizing import Rgb
 from train.data.crops import load_fitted, random_crop
 from train.data.damage import damage, infrared, recolour, shade
-from train.data.datasets import read_dataset, read_pictures
 from train.data.disguise import hide_behind, recolour_hair, stripes
 from train.data.sample import Points, Sample
+from train.data.selection import select as select
 from train.data.targets import density_target
 from train.data.unlabelled import Still, find_stills, load_still, nested_crops
-from train.recipe import Labelled, Recipe, SceneFilter, Source
-from train.teacher.labelling import model_labelled
+from train.recipe import Recipe, Source
 
 
 class Batches:
@@ -76,24 +72,3 @@ class Batches:
 
     def _crop(self, source: Source, samples: list[Sample], rng: Generator) -> tuple[Rgb, Points]:
         return random_crop(*load_fitted(samples[rng.integers(len(samples))]), self._recipe.crops, source.zoom, rng)
-
-
-def select(data: Labelled) -> list[Sample]:
-    """Every picture is opened now, so that a bad one is named before training starts."""
-    taught = data.labels == "teacher"
-    found = (read_pictures if taught else read_dataset)(data.path, data.split)
-    samples = [replace(sample, input_pixels=data.input_pixels) for sample in found[:: data.every]]
-    if scenes := data.scenes:
-        samples = [sample for sample in samples if _passes(sample, scenes)]
-        if not samples:
-            raise InputError(f"{data.path}: no picture passes the scene filter, which needs a set with GCC's lists")
-    for sample in samples:
-        upright_size(sample.picture)
-    return model_labelled(samples) if taught else samples
-
-
-def _passes(sample: Sample, scenes: SceneFilter) -> bool:
-    if (seen := sample.conditions) is None or seen.weather not in scenes.weather:
-        return False
-    ranges = ((seen.level, scenes.levels), (seen.hour, scenes.hours), (len(sample.heads_xy), scenes.people))
-    return all(low <= value <= high for value, (low, high) in ranges)

@@ -29,7 +29,7 @@ class Still:
     input_pixels: int = STANDARD_PIXELS
 
 
-def find_stills(sources: Sequence[Pictures]) -> list[Still]:
+def find_stills(sources: Sequence[Pictures], videos: object = None) -> list[Still]:
     """Every file is opened now, so that a bad one is named before training starts."""
     stills = []
     for source in sources:
