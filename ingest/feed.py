@@ -63,7 +63,7 @@ class Feed:
         self._rotate, self._trust_stamps = rotate, trust_stamps
         self._link_is_slow = False
         self._stop = threading.Event()
-        self._thread = threading.Thread(target=self._run, name=f"feed {name}", daemon=True)
+        self._thread = threading.Thread(target=self.run, name=f"feed {name}", daemon=True)
 
     def start(self) -> None:
         if self._thread.ident is None:
@@ -75,7 +75,8 @@ class Feed:
     def join(self, timeout_s: float) -> None:
         self._thread.join(timeout_s)
 
-    def _run(self) -> None:
+    def run(self) -> None:
+        """Blocks until `stop`."""
         failures = refusals = 0
         while not self._stop.is_set():
             started = time.monotonic()
