@@ -16,7 +16,7 @@ from counting.errors import InputError, needs_extra
 from crowdgauge.cli.options import Config, Json, endpoint
 
 if TYPE_CHECKING:
-    from crowdgauge.config.site import Whereabouts
+    from crowdgauge.config.site import HeadConfig
     from crowdgauge.config.values import Endpoint
 
 app = Typer()
@@ -51,7 +51,7 @@ def up(config: Config, wait: Annotated[float, Option(min=0, help="Seconds to wai
 @cluster.command()
 def status(config: Config, as_json: Json = False) -> None:
     """Show where each worker runs. Exits with 1 unless all do."""
-    with _control(_whereabouts(config)) as control:
+    with _control(_head_config(config)) as control:
         _show(control.status(), as_json)
 
 
@@ -60,7 +60,7 @@ def down(config: Config) -> None:
     """Stop the workers, and Ray if `up` started it. Alerts stand."""
     from crowdgauge.cluster import node
 
-    site, stopped = _whereabouts(config), 0
+    site, stopped = _head_config(config), 0
     if node.answers(_head(site)) or not node.is_here(_head(site)):
         with _control(site) as control:
             stopped = control.down(site)
@@ -74,7 +74,7 @@ def head(config: Config, cpus: Cpus = None) -> None:
     from crowdgauge.cluster.node import run_head
     from crowdgauge.console.server import stop_on_signals
 
-    run_head(_whereabouts(config), cpus, stop_on_signals())
+    run_head(_head_config(config), cpus, stop_on_signals())
 
 
 @cluster.command()
@@ -88,18 +88,18 @@ def join(
     run_node(endpoint("HOST:PORT", address), cpus, stop_on_signals())
 
 
-def _whereabouts(config: Path) -> "Whereabouts":
-    from crowdgauge.config.site import load_whereabouts
+def _head_config(config: Path) -> "HeadConfig":
+    from crowdgauge.config.site import load_head_config
 
-    return load_whereabouts(config)
+    return load_head_config(config)
 
 
-def _head(site: "Whereabouts") -> "Endpoint":
+def _head(site: "HeadConfig") -> "Endpoint":
     return endpoint("RAY_ADDRESS", given) if (given := os.environ.get("RAY_ADDRESS")) else site.cluster.head
 
 
 @contextmanager
-def _control(site: "Whereabouts") -> Iterator[ModuleType]:
+def _control(site: "HeadConfig") -> Iterator[ModuleType]:
     from crowdgauge.cluster import node
 
     if not node.answers(address := _head(site)):

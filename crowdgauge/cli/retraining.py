@@ -109,7 +109,7 @@ def import_labels(
     """Add a CVAT, Label Studio, COCO or labels.json export to the site's labels."""
     from counting.counter import Counter
     from crowdgauge.retraining import exchange
-    from crowdgauge.retraining.library import Library
+    from crowdgauge.retraining.frame_store import FrameStore
     from train.data.datasets import read_every_split
 
     site = load_site(config)
@@ -118,7 +118,7 @@ def import_labels(
         raise InputError(f'--camera: {config} has no camera "{camera}"')
     samples = exchange.finished(read_every_split(data), Counter(site.retraining.base, "cpu", precision="float"))
     taken_by = (camera, site.cameras[camera].input_pixels) if camera else None
-    exchange.import_labels(Library(site.data_dir), samples, taken_by)
+    exchange.import_labels(FrameStore(site.data_dir), samples, taken_by)
     print(f"{len(samples)} labelled frames imported")
 
 
@@ -126,11 +126,11 @@ def import_labels(
 def export_labels(config: Config, folder: Annotated[Path, Argument(metavar="DIR", help="A new folder.")]) -> None:
     """Write every kept frame, and a labels.json of those that are labelled."""
     from crowdgauge.retraining.exchange import export_frames
-    from crowdgauge.retraining.library import Library
+    from crowdgauge.retraining.frame_store import FrameStore
 
-    frames = (library := Library(load_site(config).data_dir)).frames()
+    frames = (frame_store := FrameStore(load_site(config).data_dir)).frames()
     _new_folder(folder)
-    written = export_frames(library, frames, folder)
+    written = export_frames(frame_store, frames, folder)
     print(f"{len(written)} frames, {sum(bool(frame.labelled) for frame in frames)} labelled, in {folder}")
 
 

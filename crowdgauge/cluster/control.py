@@ -15,7 +15,7 @@ from counting.errors import InputError
 from crowdgauge.cluster.brief import Brief, brief_path
 from crowdgauge.cluster.member import HUB_NAME, Member
 from crowdgauge.config.following import ConfigFile
-from crowdgauge.config.site import Whereabouts
+from crowdgauge.config.site import HeadConfig
 from crowdgauge.config.values import Endpoint
 from crowdgauge.monitor.sharding import HUB
 from crowdgauge.store.connection import own_address_toward
@@ -28,7 +28,7 @@ Members = dict[str, dict[str, Any]]
 
 
 @contextlib.contextmanager
-def connected(site: Whereabouts, head: Endpoint) -> Iterator[None]:
+def connected(site: HeadConfig, head: Endpoint) -> Iterator[None]:
     """Each config has a namespace of its own, so sites can share a cluster."""
     namespace = f"crowdgauge-{checksum(bytes(site.data_dir.resolve()))[:12]}"
     quiet = {"log_to_driver": False, "logging_level": "ERROR"}
@@ -80,7 +80,7 @@ def status() -> Members:
     return {name: found or {"problem": UNPLACED} for name, found in _call("describe", names, ANSWER_WITHIN_S).items()}
 
 
-def down(site: Whereabouts) -> int:
+def down(site: HeadConfig) -> int:
     _stop(running := set(ray.util.list_named_actors()))
     brief_path(site.data_dir).unlink(missing_ok=True)
     return len(running)

@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 from counting.cores import usable_cores
 from counting.errors import InputError
 from counting.files import write_atomically
-from crowdgauge.config.site import Whereabouts
+from crowdgauge.config.site import HeadConfig
 from crowdgauge.config.values import Endpoint
 from crowdgauge.store.connection import own_address_toward
 from crowdgauge.watchdog import notify_systemd
@@ -50,7 +50,7 @@ def configure_ray(head: Endpoint, make_token: bool = False) -> None:
         write_atomically(token, secrets.token_hex(32).encode())
 
 
-def run_head(site: Whereabouts, cpus: int | None, stop: threading.Event) -> None:
+def run_head(site: HeadConfig, cpus: int | None, stop: threading.Event) -> None:
     """Its records are on disk, so that a restart finds the members where they were."""
     head, folder = site.cluster.head, site.data_dir.absolute() / "cluster"
     if not is_here(head):
@@ -70,7 +70,7 @@ def run_node(head: Endpoint, cpus: int | None, stop: threading.Event) -> None:
     _keep_running([f"--address={head}"], head, cpus, stop)
 
 
-def start_head_in_background(site: Whereabouts, config: Path) -> None:
+def start_head_in_background(site: HeadConfig, config: Path) -> None:
     site.data_dir.mkdir(0o700, parents=True, exist_ok=True)
     (folder := site.data_dir / "cluster").mkdir(exist_ok=True)
     with (folder / "head.log").open("a") as output:
@@ -85,7 +85,7 @@ def start_head_in_background(site: Whereabouts, config: Path) -> None:
         time.sleep(0.3)
 
 
-def stop_background_head(site: Whereabouts) -> None:
+def stop_background_head(site: HeadConfig) -> None:
     """Only one that `up` started."""
     folder = site.data_dir / "cluster"
     with contextlib.suppress(OSError, ValueError):

@@ -51,14 +51,14 @@ class Cluster(Strict):
     gpus: Annotated[float, Field(ge=0, le=1)] = 0
 
 
-class Whereabouts(Strict):
+class HeadConfig(Strict):
     """All that Ray's head needs, so that a mistake among the cameras cannot keep it from starting."""
 
     data_dir: Annotated[LocalPath, Field(validate_default=True)] = Path(DATA_DIR)
     cluster: Cluster = Cluster()
 
 
-class Site(Whereabouts):
+class Site(HeadConfig):
     name: Name = "crowdgauge"
     listen: Listen = Endpoint("127.0.0.1", 8470)
     redis: Annotated[SecretStr, url_of("redis", "rediss", "unix")] | None = None
@@ -122,8 +122,8 @@ def no_cameras(_: Collection[str]) -> set[str]:
     return set()
 
 
-def load_whereabouts(path: Path) -> Whereabouts:
-    return validate(parse_document(read_bytes(path), path, Whereabouts.model_fields), Whereabouts)
+def load_head_config(path: Path) -> HeadConfig:
+    return validate(parse_document(read_bytes(path), path, HeadConfig.model_fields), HeadConfig)
 
 
 def site_from(settings: dict[str, Any]) -> Site:

@@ -12,9 +12,9 @@ from counting.pictures import jpeg_size
 from crowdgauge.console.access import Access
 from crowdgauge.monitor.service import Monitor
 from crowdgauge.retraining.audit import Audit, density_of
-from crowdgauge.retraining.library import Library
-from crowdgauge.retraining.outcome import PLOTS, SUMMARY, Journal
-from crowdgauge.retraining.variety import most_useful
+from crowdgauge.retraining.frame_selection import most_useful
+from crowdgauge.retraining.frame_store import FrameStore
+from crowdgauge.retraining.outcome import PLOTS, SUMMARY, OutcomeLog
 from train.data.sample import as_points
 
 MAX_HEADS = 20_000
@@ -27,12 +27,12 @@ def labelling_routes(monitor: Monitor, access: Access) -> APIRouter:
             raise HTTPException(409, "Frames are kept by the worker of shard 0; use its console.")
 
     routes = APIRouter(dependencies=[Depends(access.admin), Depends(on_the_keeper)])
-    library, journal = Library(monitor.worker.site.data_dir), Journal(monitor.worker.site.data_dir)
-    audit = Audit(library)
+    frame_store, outcomes = FrameStore(monitor.worker.site.data_dir), OutcomeLog(monitor.worker.site.data_dir)
+    audit = Audit(frame_store)
 
     @routes.get("/frames/next")
     def next_frame(skipped: Annotated[int, Query(ge=0)] = 0) -> dict[str, Any]:
-        frames = library.frames()
+        frames = frame_store.frames()
         chosen = next((frame.id for number, frame in enumerate(most_useful(frames)) if number == skipped), None)
         done = sum(frame.labelled is not None for frame in frames)
         harvest = {"harvest": monitor.worker.site.retraining.harvest, "problem": monitor.harvester.problem}
@@ -41,10 +41,10 @@ def labelling_routes(monitor: Monitor, access: Access) -> APIRouter:
     @routes.get("/frames/heads")
     def heads(id: str) -> dict[str, Any]:
         """A person's, or else the teacher's, or else the serving model's proposal, which is stored nowhere."""
-        if not (found := library.frame(id)) or not (jpeg := library.jpeg(id)):
+        if not (found := frame_store.frame(id)) or not (jpeg := frame_store.jpeg(id)):
             raise HTTPException(*GONE)
         (frame, label), size = found, jpeg_size(jpeg)
-        points = library.model_labels(id).get(id) if label is None else label
+        points = frame_store.model_labels(id).get(id) if label is None else label
         if points is None:
             points = as_points(propose_heads(density_of(monitor.worker.counter, frame, jpeg)) * size)
         return {
@@ -57,7 +57,7 @@ def labelling_routes(monitor: Monitor, access: Access) -> APIRouter:
 
     @routes.get("/frames/picture")
     def picture(id: str) -> Response:
-        if not (jpeg := library.jpeg(id)):
+        if not (jpeg := frame_store.jpeg(id)):
             raise HTTPException(*GONE)
         return Response(jpeg, media_type="image/jpeg")
 
@@ -65,27 +65,27 @@ def labelling_routes(monitor: Monitor, access: Access) -> APIRouter:
     def confirm(
         id: str, heads: Annotated[list[tuple[FiniteFloat, FiniteFloat]], Body(embed=True, max_length=MAX_HEADS)]
     ) -> None:
-        if not (jpeg := library.jpeg(id)):
+        if not (jpeg := frame_store.jpeg(id)):
             raise HTTPException(*GONE)
         points = np.reshape(heads, (-1, 2))
         if not ((points >= 0) & (points <= jpeg_size(jpeg))).all():
             raise HTTPException(400, "A head lies outside the picture.")
-        if not library.label(id, as_points(points)):
+        if not frame_store.label(id, as_points(points)):
             raise HTTPException(*GONE)
 
     @routes.post("/frames/delete", status_code=204)
     def delete(id: str) -> None:
-        library.delete(id)
+        frame_store.delete(id)
 
     @routes.get("/audit")
     def scores() -> dict[str, Any]:
-        last = journal.last()
-        report = journal.report(last, SUMMARY)
+        last = outcomes.last()
+        report = outcomes.report(last, SUMMARY)
         return audit.advance(monitor.worker.counter) | {"last": last, "report": report and json.loads(report)}
 
     @routes.get("/audit/plots")
     def plots() -> Response:
-        found = journal.report(journal.last(), PLOTS)
+        found = outcomes.report(outcomes.last(), PLOTS)
         return Response(found, 200 if found else 204, media_type="image/png")
 
     return routes

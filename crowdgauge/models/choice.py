@@ -50,7 +50,7 @@ def follows_promotions(site: Site) -> None:
         raise InputError(f'the config fixes "model: {site.model}"; make that "model: site" to serve promoted models')
 
 
-def sound_counter(model: str, site: Site, precision: Precision, threads: int | None = None) -> Counter:
+def verified_counter(model: str, site: Site, precision: Precision, threads: int | None = None) -> Counter:
     """A counter whose files are whole, whose graph runs, and which sees a crowd as a crowd."""
     bundle_files(open_bundle(model))
     try:
@@ -67,7 +67,7 @@ def bundle_files(bundle: Bundle) -> dict[str, bytes]:
     return {name: bundle.read(name) for name in bundle.checksums} | {CARD: (bundle.folder / CARD).read_bytes()}
 
 
-def shelve(registry: ModelRegistry, version: str, files: Mapping[str, bytes]) -> None:
+def register(registry: ModelRegistry, version: str, files: Mapping[str, bytes]) -> None:
     """A copy that is already there is replaced only if it is damaged."""
     folder = registry.folder / version
     try:

@@ -4,7 +4,7 @@ from redis import Redis
 
 from counting.bundle import open_bundle
 from counting.registry import ModelRegistry, Promotions
-from crowdgauge.models.choice import bundle_files, shelve
+from crowdgauge.models.choice import bundle_files, register
 from crowdgauge.store import keys
 
 RECORD = "promotions"  # beside it in the hash lie the live bundle's files, by name
@@ -24,5 +24,5 @@ def share_promotions(redis: Redis, registry: ModelRegistry, mend: bool = False) 
         files = {name.decode(): content for name, content in redis.hgetall(keys.MODEL).items()}  # type: ignore[misc, union-attr]
         theirs = Promotions.loads(files.pop(RECORD))
         if theirs.live:
-            shelve(registry, theirs.live, files)
+            register(registry, theirs.live, files)
         registry.adopt(theirs)

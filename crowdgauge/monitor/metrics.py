@@ -11,7 +11,7 @@ from counting.decisions.alerts import Level
 from counting.geometry.zones import WHOLE_PICTURE
 from crowdgauge.monitor.sharding import HUB
 from crowdgauge.monitor.status import CameraStatus
-from crowdgauge.retraining.outcome import Journal
+from crowdgauge.retraining.outcome import OutcomeLog
 from crowdgauge.retraining.schedule import overdue
 from crowdgauge.retraining.second_opinion import read_gaps
 from crowdgauge.store.ledger import DRILL_PLACE
@@ -122,7 +122,7 @@ def _worker_samples(monitor: "Monitor") -> Iterator[Sample]:
             yield "frames_dropped_total", (name, reason), frames
     bundle, runtime = worker.counter.bundle, worker.counter.runtime
     yield "model_info", (bundle.name, bundle.version, runtime.name, runtime.precision), 1
-    yield "model_refused", (), monitor.swapper.refusal is not None
+    yield "model_refused", (), monitor.reloader.refusal is not None
     yield "shards", (worker.shard.name,), None if worker.shard.index == HUB else worker.shard.of
     yield "overload_interval_seconds", (), worker.overload_s
     yield "redis_up", (), bool(monitor.publisher.up)
@@ -144,7 +144,7 @@ def _site_samples(monitor: "Monitor") -> Iterator[Sample]:
                 yield "standing_alert_level", (camera, zone), Level[standing.level]
     for camera, gap in read_gaps(site.data_dir, monitor.worker.counter.bundle.version).items():
         yield "camera_teacher_gap_ratio", (camera,), gap if camera in site.cameras else None
-    last = Journal(site.data_dir).last()
+    last = OutcomeLog(site.data_dir).last()
     yield "retraining_outcome", (last.result if last else "never",), 1
     yield "retraining_started_timestamp_seconds", (), last.started if last else None
     yield "retraining_duration_seconds", (), last.seconds if last else None

@@ -12,7 +12,7 @@ from redis import RedisError
 from counting.errors import InputError
 from crowdgauge.config.following import ConfigFile
 from crowdgauge.config.site import Site
-from crowdgauge.models.swapping import Swapper
+from crowdgauge.models.reloader import ModelReloader
 from crowdgauge.monitor.chore import Chore
 from crowdgauge.monitor.outbox import Outbox
 from crowdgauge.monitor.publisher import Publisher
@@ -23,8 +23,8 @@ from crowdgauge.monitor.status import CameraStatus
 from crowdgauge.monitor.views import Views
 from crowdgauge.monitor.webhook import WebhookSender
 from crowdgauge.monitor.worker import Worker
+from crowdgauge.retraining.frame_store import FrameStore
 from crowdgauge.retraining.harvest import Harvester
-from crowdgauge.retraining.library import Library
 from crowdgauge.retraining.schedule import Scheduler
 from crowdgauge.store import relay
 from crowdgauge.store.alert_sync import read_standing
@@ -56,11 +56,11 @@ class Monitor:
         self.ledger = Ledger(site.data_dir / f"alerts-{shard.name}.json", source, site.webhook is not None)
         self.outbox = Outbox(self.ledger.news[REDIS], site.history.density_maps > 0)
         self.connection = Connection(site)
-        self.swapper = Swapper(site, self.connection, threads)
+        self.reloader = ModelReloader(site, self.connection, threads)
         views = Views(site.data_dir, None if self.connection.embedded else self.connection.redis)
-        self.worker = Worker(site, shard, self.swapper.first_counter(), self.ledger, self.outbox, views)
+        self.worker = Worker(site, shard, self.reloader.first_counter(), self.ledger, self.outbox, views)
         self.publisher = Publisher(self.connection, self.worker, self.ledger, self.outbox)
-        self.harvester = Harvester(Library(site.data_dir), self._sight)
+        self.harvester = Harvester(FrameStore(site.data_dir), self._sight)
 
         self._save_views = lambda: views.flush(bool(self.publisher.up))
         listener = relay.Listener(self.connection.redis, self._answer)
@@ -68,7 +68,7 @@ class Monitor:
             self.publisher,
             *([WebhookSender(site.webhook, site.console_url, self.ledger)] if site.webhook else []),
             self.worker,
-            Chore("following promotions", lambda: self.swapper.follow(self.worker), 1),
+            Chore("following promotions", lambda: self.reloader.follow(self.worker), 1),
             Chore("saving views", self._save_views, 1),
         ]
         if not shard.alone:

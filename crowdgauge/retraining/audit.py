@@ -7,25 +7,25 @@ from typing import Any
 
 from counting.counter import Counter
 from counting.runtimes.protocol import Density
-from crowdgauge.retraining.library import Kept, Library, at_input_size
+from crowdgauge.retraining.frame_store import FrameStore, KeptFrame, at_input_size
 from train.scores import score
 
 COUNTING_S = 0.5  # for each request, since the cameras share this counter
 
 
 class Audit:
-    def __init__(self, library: Library) -> None:
-        self._library = library
+    def __init__(self, frame_store: FrameStore) -> None:
+        self._frame_store = frame_store
         self._counted: dict[tuple[str, str], float] = {}
 
     def advance(self, counter: Counter) -> dict[str, Any]:
         """Counts a few more frames. Ask again until none is `pending`."""
         version, learned = counter.bundle.version, set(counter.bundle.card.get("site_frames", ()))
-        labels, frames = self._library.labels(), self._library.frames()
+        labels, frames = self._frame_store.labels(), self._frame_store.frames()
         fair = [frame for frame in frames if frame.id in labels and frame.id not in learned]
         deadline = time.monotonic() + COUNTING_S
         for frame in (frame for frame in fair if (version, frame.id) not in self._counted):
-            if time.monotonic() < deadline and (jpeg := self._library.jpeg(frame.id)):
+            if time.monotonic() < deadline and (jpeg := self._frame_store.jpeg(frame.id)):
                 self._counted[version, frame.id] = float(density_of(counter, frame, jpeg).sum())
         cameras: dict[str, dict[str, Any]] = defaultdict(
             lambda: {"kept": 0, "labelled": 0, "held_out": 0, "frames": []}
@@ -44,5 +44,5 @@ class Audit:
         return {"model": counter.bundle.name, "cameras": cameras, "pending": pending}
 
 
-def density_of(counter: Counter, frame: Kept, jpeg: bytes) -> Density:
+def density_of(counter: Counter, frame: KeptFrame, jpeg: bytes) -> Density:
     return counter.count_fitted(at_input_size(frame, jpeg)).density

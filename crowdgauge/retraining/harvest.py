@@ -14,8 +14,8 @@ from counting.pictures import from_jpeg
 from crowdgauge.config.site import Site
 from crowdgauge.monitor.questions import Sighting
 from crowdgauge.monitor.status import CameraStatus
-from crowdgauge.retraining.library import Kept, Library, frame_id
-from crowdgauge.retraining.variety import held_out, kind, kind_of, look_of, seen_before, surplus
+from crowdgauge.retraining.frame_selection import held_out, kind, kind_of, look_of, seen_before, surplus
+from crowdgauge.retraining.frame_store import FrameStore, KeptFrame, frame_id
 
 log = logging.getLogger(__name__)
 
@@ -27,9 +27,9 @@ SWEEP_EVERY_S = 60
 
 
 class Harvester:
-    def __init__(self, library: Library, sight: Callable[[str], Sighting | None]) -> None:
+    def __init__(self, frame_store: FrameStore, sight: Callable[[str], Sighting | None]) -> None:
         self.problem: str | None = None
-        self._library, self._sight = library, sight
+        self._frame_store, self._sight = frame_store, sight
         self._tried: dict[str, float] = {}
         self._swept = -math.inf
 
@@ -40,7 +40,9 @@ class Harvester:
             added = settings.harvest and self._gather(site, statuses())
             if added or time.monotonic() - self._swept >= SWEEP_EVERY_S:
                 self._swept = time.monotonic()
-                self._library.evict(surplus(self._library.frames(), time.time() - settings.retention, settings.quota))
+                self._frame_store.evict(
+                    surplus(self._frame_store.frames(), time.time() - settings.retention, settings.quota)
+                )
         except (InputError, OSError) as error:
             problem = str(error)
         if problem and problem != self.problem:
@@ -50,7 +52,7 @@ class Harvester:
     def _gather(self, site: Site, statuses: Iterable[CameraStatus]) -> bool:
         if shutil.disk_usage(site.data_dir).free < SPARE_BYTES:
             raise InputError(f"the disk has under {SPARE_BYTES // 10**6} MB free")
-        now, frames = time.time(), self._library.frames()
+        now, frames = time.time(), self._frame_store.frames()
         if sum(frame.bytes for frame in frames if frame.labelled) >= site.retraining.quota:
             raise InputError("labelled frames fill retraining.quota")
         kept = Counter(map(kind_of, frames))
@@ -72,10 +74,10 @@ class Harvester:
         if not (seen := self._sight(camera)):
             return False
         rgb = from_jpeg(seen.jpeg)
-        if seen_before(look := look_of(rgb), self._library.looks(camera)):
+        if seen_before(look := look_of(rgb), self._frame_store.looks(camera)):
             return False
         now, pixels, people = time.time(), rgb.shape[0] * rgb.shape[1], float(seen.density.sum())
-        frame = Kept(
+        frame = KeptFrame(
             frame_id(seen.jpeg),
             camera,
             now,
@@ -86,5 +88,5 @@ class Harvester:
             alerting,
             doubt(seen.density),
         )
-        self._library.add(frame, seen.jpeg, look)
+        self._frame_store.add(frame, seen.jpeg, look)
         return True

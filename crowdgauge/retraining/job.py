@@ -16,14 +16,14 @@ from counting.counter import Counter
 from counting.errors import InputError, needs_extra
 from counting.registry import ModelRegistry
 from crowdgauge.config.site import Site
-from crowdgauge.models.choice import bundle_files, follows_promotions, models_by_preference, shelve
+from crowdgauge.models.choice import bundle_files, follows_promotions, models_by_preference, register
 from crowdgauge.models.gate import MIN_LABELLED
 from crowdgauge.retraining.exchange import export_frames
-from crowdgauge.retraining.judging import judge
-from crowdgauge.retraining.library import Kept, Library
-from crowdgauge.retraining.outcome import Journal, Outcome
+from crowdgauge.retraining.frame_store import FrameStore, KeptFrame
+from crowdgauge.retraining.outcome import Outcome, OutcomeLog
 from crowdgauge.retraining.second_opinion import compare_with_teacher, write_gaps
 from crowdgauge.retraining.teaching import label_kept_frames, trusted_model_labels
+from crowdgauge.retraining.validation import judge
 from train.data.sample import Points
 from train.data.site import SitePictures
 from train.data.unlabelled import Still
@@ -35,60 +35,60 @@ MAX_MODEL_LABELLED, MAX_UNLABELLED = 400, 300
 
 
 def retrain(site: Site, minutes: float) -> Outcome:
-    journal = Journal(site.data_dir)
+    outcomes = OutcomeLog(site.data_dir)
     try:
-        with journal.lock(wait_s=2):
-            before, began = journal.read() or Outcome("running", "", 0), time.monotonic()
+        with outcomes.lock(wait_s=2):
+            before, began = outcomes.read() or Outcome("running", "", 0), time.monotonic()
             outcome = Outcome("running", "", time.time(), 0, before.judged, before.report)
-            journal.write(outcome)
-            shutil.rmtree(scratch := journal.folder / "scratch", ignore_errors=True)
+            outcomes.write(outcome)
+            shutil.rmtree(scratch := outcomes.folder / "scratch", ignore_errors=True)
             try:
-                outcome = _attempt(site, minutes, outcome, journal, scratch)
+                outcome = _attempt(site, minutes, outcome, outcomes, scratch)
             except BaseException as error:
                 outcome = replace(outcome, result="failed", reason=str(error) or type(error).__name__)
                 raise
             finally:
                 shutil.rmtree(scratch, ignore_errors=True)
-                journal.write(outcome := replace(outcome, seconds=round(time.monotonic() - began, 1)))
+                outcomes.write(outcome := replace(outcome, seconds=round(time.monotonic() - began, 1)))
             return outcome
     except Timeout:
         return Outcome("skipped", "another retraining is running", time.time())
 
 
-def _attempt(site: Site, minutes: float, outcome: Outcome, journal: Journal, scratch: Path) -> Outcome:
-    library, base = Library(site.data_dir), _on_cpu(site, site.retraining.base)
-    taught = _model_labels(site, library, base, minutes)
+def _attempt(site: Site, minutes: float, outcome: Outcome, outcomes: OutcomeLog, scratch: Path) -> Outcome:
+    frame_store, base = FrameStore(site.data_dir), _on_cpu(site, site.retraining.base)
+    taught = _model_labels(site, frame_store, base, minutes)
     try:
         follows_promotions(site)
-        return _learn(site, minutes, outcome, journal, scratch, base, taught)
+        return _learn(site, minutes, outcome, outcomes, scratch, base, taught)
     finally:  # of whichever model serves now
         serving = _on_cpu(site, models_by_preference(site)[0]) if taught else base
-        write_gaps(site.data_dir, serving.bundle.version, compare_with_teacher(library, taught, serving))
+        write_gaps(site.data_dir, serving.bundle.version, compare_with_teacher(frame_store, taught, serving))
 
 
-def _model_labels(site: Site, library: Library, base: Counter, minutes: float) -> dict[str, Points]:
+def _model_labels(site: Site, frame_store: FrameStore, base: Counter, minutes: float) -> dict[str, Points]:
     if not site.retraining.teacher:
         return {}
     try:
-        label_kept_frames(library, time.monotonic() + 60 * minutes)
+        label_kept_frames(frame_store, time.monotonic() + 60 * minutes)
     except InputError as error:
-        if not library.labels():  # nothing else could be learned
+        if not frame_store.labels():  # nothing else could be learned
             raise
         log.warning("going on with people's labels alone: %s", error)
-    return trusted_model_labels(library, base)
+    return trusted_model_labels(frame_store, base)
 
 
 def _learn(
     site: Site,
     minutes: float,
     outcome: Outcome,
-    journal: Journal,
+    outcomes: OutcomeLog,
     scratch: Path,
     base: Counter,
     taught: dict[str, Points],
 ) -> Outcome:
-    library, began = Library(site.data_dir), time.monotonic()
-    frames, labels = library.frames(), library.labels()
+    frame_store, began = FrameStore(site.data_dir), time.monotonic()
+    frames, labels = frame_store.frames(), frame_store.labels()
     known = [base.bundle.version, {id: heads.tolist() for id, heads in labels.items()}, *sorted(taught)]
     if (digest := checksum(json.dumps(known).encode())) == outcome.judged:
         return replace(outcome, result="skipped", reason="no label is new")
@@ -103,7 +103,7 @@ def _learn(
         from crowdgauge.retraining.report import write_report
 
     spare = [frame for frame in free if frame.id not in labels and frame.id not in taught][-MAX_UNLABELLED:]
-    samples = export_frames(library, [*by_people, *by_teacher, *spare], scratch / "frames")
+    samples = export_frames(frame_store, [*by_people, *by_teacher, *spare], scratch / "frames")
     if missing := [frame.id for frame in by_people if frame.id not in samples]:
         raise InputError(f"frame {missing[0]} was deleted meanwhile; run it again")
     stamp = datetime.fromtimestamp(outcome.started, site.timezone).strftime("%Y%m%d-%H%M%S")
@@ -118,13 +118,13 @@ def _learn(
     served = models_by_preference(site)[0]
     candidate, live = _on_cpu(site, str(scratch / "bundle")), _on_cpu(site, served)
     cameras = sorted({*site.cameras, *(frame.camera for frame in frames if frame.id in labels)})
-    comparisons, unjudged = judge(library, cameras, (candidate, live, base), labels, taught)
+    comparisons, unjudged = judge(frame_store, cameras, (candidate, live, base), labels, taught)
     failures = [each for each in comparisons if not each.passed]
     reason = "; ".join(map(str, failures or comparisons[:1]))
     outcome = replace(
         outcome, result="rejected" if failures else "promoted", reason=reason, judged=digest, report=stamp
     )
-    write_report(report := journal.reports / stamp, outcome, candidate.bundle, live.bundle, comparisons, unjudged)
+    write_report(report := outcomes.reports / stamp, outcome, candidate.bundle, live.bundle, comparisons, unjudged)
     try:
         if not failures:
             _promote(site, candidate.bundle, served)
@@ -141,11 +141,11 @@ def _on_cpu(site: Site, model: str) -> Counter:
 def _promote(site: Site, candidate: Bundle, judged_against: str) -> None:
     if models_by_preference(site)[0] != judged_against:
         raise InputError("another model was promoted meanwhile; run it again")
-    shelve(registry := ModelRegistry(site.data_dir), candidate.version, bundle_files(candidate))
+    register(registry := ModelRegistry(site.data_dir), candidate.version, bundle_files(candidate))
     registry.promote(candidate.version)
 
 
-def _in_step(frames: list[Kept]) -> list[Kept]:
+def _in_step(frames: list[KeptFrame]) -> list[KeptFrame]:
     """Ordered so that the last fifth, by which adaptation steers, has the newest of every camera."""
     totals, seen, shares = Tally(frame.camera for frame in frames), Tally[str](), {}
     for frame in frames:

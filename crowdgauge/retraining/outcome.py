@@ -26,7 +26,7 @@ class Outcome:
     v: int = FORMAT
 
 
-class Journal:
+class OutcomeLog:
     def __init__(self, data_dir: Path) -> None:
         self.folder = data_dir / "retraining"
         self.reports, self._path = self.folder / "reports", self.folder / "last.json"

@@ -14,7 +14,7 @@ from counting.errors import InputError
 from counting.heads import propose_heads
 from counting.pictures import jpeg_size, to_jpeg
 from crowdgauge.retraining.exchange import finished
-from crowdgauge.retraining.library import Kept, Library, at_input_size
+from crowdgauge.retraining.frame_store import FrameStore, KeptFrame, at_input_size
 from ingest.edges import thumbnail
 from ingest.health import picture_fault
 from train.data.batches import select
@@ -64,23 +64,23 @@ def _label_stills(stills: Sequence[Still], folder: Path, deadline: float) -> lis
     return [samples[number] for number in sorted(samples)]
 
 
-def label_kept_frames(library: Library, deadline: float) -> None:
-    frames, done = library.frames(), library.model_labels()
+def label_kept_frames(frame_store: FrameStore, deadline: float) -> None:
+    frames, done = frame_store.frames(), frame_store.model_labels()
     cameras = {frame.camera for frame in frames if not frame.labelled}
     judging = [frame for camera in sorted(cameras) for frame in _judging(frames, camera)]
     waiting = [frame for frame in (*judging, *_in_turn(frames)) if frame.id not in done]
     for frame in _until(deadline, waiting):
-        if jpeg := library.jpeg(frame.id):
+        if jpeg := frame_store.jpeg(frame.id):
             heads = propose_heads(teacher_density(at_input_size(frame, jpeg))) * jpeg_size(jpeg)
-            library.model_label(frame.id, as_points(heads))
+            frame_store.model_label(frame.id, as_points(heads))
 
 
-def trusted_model_labels(library: Library, base: Counter) -> dict[str, Points]:
+def trusted_model_labels(frame_store: FrameStore, base: Counter) -> dict[str, Points]:
     """Of the frames that no person has labelled, on cameras where people's labels do not show the teacher to be worse
     than the base model."""
-    frames, labels, taught = library.frames(), library.labels(), library.model_labels()
+    frames, labels, taught = frame_store.frames(), frame_store.labels(), frame_store.model_labels()
     cameras = {frame.camera for frame in frames if frame.id in taught}
-    trusted = {name for name in cameras if _is_trusted(library, _judging(frames, name), labels, taught, base)}
+    trusted = {name for name in cameras if _is_trusted(frame_store, _judging(frames, name), labels, taught, base)}
     for camera in sorted(cameras - trusted):
         log.warning(
             "%s: by its labelled frames, the teacher counts worse than %s; its labels are not used",
@@ -91,12 +91,16 @@ def trusted_model_labels(library: Library, base: Counter) -> dict[str, Points]:
 
 
 def _is_trusted(
-    library: Library, frames: Sequence[Kept], labels: Mapping[str, Points], taught: Mapping[str, Points], base: Counter
+    frame_store: FrameStore,
+    frames: Sequence[KeptFrame],
+    labels: Mapping[str, Points],
+    taught: Mapping[str, Points],
+    base: Counter,
 ) -> bool:
     errors = [
         np.subtract((len(taught[frame.id]), base.count_fitted(rgb).people), len(labels[frame.id]))
         for frame in frames
-        if frame.id in taught and frame.id in labels and (rgb := library.picture(frame)) is not None
+        if frame.id in taught and frame.id in labels and (rgb := frame_store.picture(frame)) is not None
     ]
     if len(errors) < JUDGED_BY[0]:
         return True
@@ -104,11 +108,11 @@ def _is_trusted(
     return bool(teachers <= bases + MARGIN_PEOPLE)
 
 
-def _judging(frames: Sequence[Kept], camera: str) -> list[Kept]:
+def _judging(frames: Sequence[KeptFrame], camera: str) -> list[KeptFrame]:
     return [frame for frame in frames if frame.camera == camera and frame.labelled][-JUDGED_BY[-1] :]
 
 
-def _in_turn(frames: Sequence[Kept]) -> list[Kept]:
+def _in_turn(frames: Sequence[KeptFrame]) -> list[KeptFrame]:
     """The unlabelled ones: each camera's newest, then each one's second newest. Held-out frames get a turn of their
     own, at half the rate, since nothing is promoted without them."""
     taken, turns = Tally[tuple[str, bool]](), {}

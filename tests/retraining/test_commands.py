@@ -10,7 +10,7 @@ from PIL import Image
 
 from counting.registry import ModelRegistry
 from crowdgauge import Counter
-from crowdgauge.retraining.outcome import Journal
+from crowdgauge.retraining.outcome import OutcomeLog
 from tests.support.bundles import altered_bundle
 from tests.support.needs import need_module
 from tests.support.product import crowdgauge
@@ -62,11 +62,11 @@ def test_a_config_that_fixes_its_model_takes_no_promotion(config):
     assert '"model: site"' in crowdgauge("models", "promote", config, "fast").stderr
 
 
-def test_retrain_skips_without_enough_labels_and_while_another_runs(config, library, keep):
+def test_retrain_skips_without_enough_labels_and_while_another_runs(config, frame_store, keep):
     for _ in range(6):
         keep(heads=[1, 1])
     assert "6 to learn from and 0 held out" in crowdgauge("retrain", config).stdout
-    with Journal(library.path.parent).lock(0):
+    with OutcomeLog(frame_store.path.parent).lock(0):
         assert crowdgauge("retrain", config).stdout == "skipped: another retraining is running\n"
 
 
@@ -77,7 +77,7 @@ def cvat(folder, points):
 
 
 def test_an_import_holds_out_its_last_fifth_for_good_and_takes_no_untouched_crowd_for_empty(
-    config, library, tmp_path, crowd
+    config, frame_store, tmp_path, crowd
 ):
     (folder := tmp_path / "export").mkdir()
     for number, (rgb, _) in enumerate(thermal_frames(10), start=1):
@@ -89,12 +89,12 @@ def test_an_import_holds_out_its_last_fifth_for_good_and_takes_no_untouched_crow
     assert (done.stdout, "untouched.png: taken as unlabelled" in done.stderr) == ("10 labelled frames imported\n", True)
     cvat(folder, {f"f{n}.png": f"{n},7" for n in (9, 10)})
     crowdgauge("labels", "import", config, folder, "--camera", "d")
-    labels = library.labels()
-    assert [labels[frame.id].tolist() for frame in library.frames() if frame.held_out] == [[[9, 7]], [[10, 7]]]
+    labels = frame_store.labels()
+    assert [labels[frame.id].tolist() for frame in frame_store.frames() if frame.held_out] == [[[9, 7]], [[10, 7]]]
     assert len(labels) == 10
 
 
-def test_frames_go_out_to_label_studio_and_their_labels_come_back(config, library, keep, tmp_path):
+def test_frames_go_out_to_label_studio_and_their_labels_come_back(config, frame_store, keep, tmp_path):
     done, waiting = keep(heads=[4, 4]), keep(held_out=True)
     out = tmp_path / "out"
     assert crowdgauge("labels", "export", config, out).returncode == 0
@@ -104,8 +104,8 @@ def test_frames_go_out_to_label_studio_and_their_labels_come_back(config, librar
     untouched = {"data": {"image": f"{done.id}.jpg"}, "annotations": [{"result": []}]}
     (out / "PROJECT.JSON").write_text(json.dumps([task, untouched]))
     assert crowdgauge("labels", "import", config, out).returncode == 0
-    assert (library.labels()[waiting.id].tolist(), library.frames()[1].held_out) == ([[48, 16]], True)
-    assert library.labels()[done.id].tolist() == [[4, 4]]
+    assert (frame_store.labels()[waiting.id].tolist(), frame_store.frames()[1].held_out) == ([[48, 16]], True)
+    assert frame_store.labels()[done.id].tolist() == [[4, 4]]
     assert "not empty" in crowdgauge("labels", "export", config, out).stderr
 
 

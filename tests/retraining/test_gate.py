@@ -67,11 +67,11 @@ def test_a_camera_with_no_labels_may_gain_people_but_not_lose_many(error, passed
     assert compare_unlabelled(Reading(a=error), Reading(), "a", [np.array("a")]).passed == passed
 
 
-def test_a_plainly_fine_tuned_model_is_rejected_for_forgetting_dense_crowds(library, monkeypatch):
+def test_a_plainly_fine_tuned_model_is_rejected_for_forgetting_dense_crowds(frame_store, monkeypatch):
     need_module("torch")
     monkeypatch.setattr("crowdgauge.retraining.adapting.rehearsal", lambda *_: ([], []))
-    label_frames(library, "c", poster_frames(12))
-    site = site_from({"data_dir": library.path.parent, "cameras": {"c": "rtsp://192.0.2.1/"}})
+    label_frames(frame_store, "c", poster_frames(12))
+    site = site_from({"data_dir": frame_store.path.parent, "cameras": {"c": "rtsp://192.0.2.1/"}})
     outcome = retrain(site, minutes=0.01)
     assert (outcome.result, outcome.reason.partition(":")[0]) == ("rejected", DENSE)  # and better on the site
     assert "<b>failed" in (site.data_dir / "retraining/reports" / outcome.report / "report.html").read_text()

@@ -8,7 +8,7 @@ import pytest
 
 from counting.errors import InputError
 from crowdgauge.config.site import site_from
-from crowdgauge.retraining.outcome import Journal, Outcome
+from crowdgauge.retraining.outcome import Outcome, OutcomeLog
 from crowdgauge.retraining.schedule import Scheduler, falls_due, overdue
 
 DAY = 86400
@@ -61,9 +61,9 @@ def test_a_run_that_never_began_or_never_ended_is_overdue(last, hours, expected)
 
 
 def test_a_run_that_lost_its_lock_was_killed(tmp_path):
-    journal = Journal(tmp_path)
-    assert journal.last() is None
-    with journal.lock(0):
-        journal.write(Outcome("running", "", 1))
-        assert journal.last().result == "running"
-    assert journal.last().result == "failed"
+    outcomes = OutcomeLog(tmp_path)
+    assert outcomes.last() is None
+    with outcomes.lock(0):
+        outcomes.write(Outcome("running", "", 1))
+        assert outcomes.last().result == "running"
+    assert outcomes.last().result == "failed"

@@ -14,8 +14,8 @@ from counting.bundle import open_bundle
 from counting.pictures import read_picture, to_jpeg
 from crowdgauge import Counter
 from crowdgauge.config.site import site_from
+from crowdgauge.retraining.frame_store import KeptFrame, frame_id
 from crowdgauge.retraining.job import retrain
-from crowdgauge.retraining.library import Kept, frame_id
 from crowdgauge.retraining.second_opinion import compare_with_teacher, read_gaps, write_gaps
 from crowdgauge.retraining.teaching import read_site_pictures, trusted_model_labels
 from crowdgauge.simulator.clip import CameraKind, write_clip
@@ -29,13 +29,13 @@ from train.teacher.windows import CELLS, count_by_windows
 PIXELS = SIZE.width * SIZE.height
 
 
-def keep_all(library, frames, camera="c"):
+def keep_all(frame_store, frames, camera="c"):
     """Every third is held out."""
     kept = []
     for number, (rgb, _) in enumerate(frames):
         jpeg = to_jpeg(rgb, 93)
-        kept.append(Kept(frame_id(jpeg), camera, 2e9 + number, number % 3 == 0, PIXELS, len(jpeg)))
-        library.add(kept[-1], jpeg)
+        kept.append(KeptFrame(frame_id(jpeg), camera, 2e9 + number, number % 3 == 0, PIXELS, len(jpeg)))
+        frame_store.add(kept[-1], jpeg)
     return kept
 
 
@@ -101,10 +101,10 @@ def test_labels_in_an_unknown_layout_are_refused_and_not_replaced_by_the_teacher
     )
 
 
-def test_a_site_with_no_labels_is_retrained_and_gets_a_second_opinion(library):
+def test_a_site_with_no_labels_is_retrained_and_gets_a_second_opinion(frame_store):
     need_module("torch")
-    kept = keep_all(library, thermal_frames(14)[4:])  # the four held out have people enough for a second opinion
-    site = site_from({"data_dir": library.path.parent, "cameras": {"c": "rtsp://192.0.2.1/"}})
+    kept = keep_all(frame_store, thermal_frames(14)[4:])  # the four held out have people enough for a second opinion
+    site = site_from({"data_dir": frame_store.path.parent, "cameras": {"c": "rtsp://192.0.2.1/"}})
     outcome = retrain(site, minutes=0.01)
     assert (outcome.result, outcome.reason.partition(" teacher")[0]) == (
         "promoted",
@@ -112,29 +112,31 @@ def test_a_site_with_no_labels_is_retrained_and_gets_a_second_opinion(library):
     )
     card = (bundle := open_bundle(next((site.data_dir / "models").glob("[!.]*/")))).card
     assert set(card["site_frames"]) == {frame.id for frame in kept if not frame.held_out}
-    assert (library.labels(), abs(read_gaps(site.data_dir, bundle.version)["c"]) < 0.2) == ({}, True)
+    assert (frame_store.labels(), abs(read_gaps(site.data_dir, bundle.version)["c"]) < 0.2) == ({}, True)
     assert retrain(site, minutes=0.01).reason == "no label is new"
 
 
 @pytest.mark.parametrize(("teachers_error", "trusted"), [(0, 3), (200, 0)])
-def test_peoples_labels_outrank_the_teachers_and_judge_it(library, teachers_error, trusted):
+def test_peoples_labels_outrank_the_teachers_and_judge_it(frame_store, teachers_error, trusted):
     frames = thermal_frames(6)
-    for number, (frame, (_, heads)) in enumerate(zip(keep_all(library, frames), frames, strict=True)):
-        library.model_label(frame.id, np.ones((len(heads) + teachers_error, 2)))
+    for number, (frame, (_, heads)) in enumerate(zip(keep_all(frame_store, frames), frames, strict=True)):
+        frame_store.model_label(frame.id, np.ones((len(heads) + teachers_error, 2)))
         if number < 3:
-            library.label(frame.id, heads)
-    taught = trusted_model_labels(library, Counter())
-    assert (len(taught), taught.keys() & library.labels().keys()) == (trusted, set())
+            frame_store.label(frame.id, heads)
+    taught = trusted_model_labels(frame_store, Counter())
+    assert (len(taught), taught.keys() & frame_store.labels().keys()) == (trusted, set())
 
 
-def test_a_camera_that_reads_low_is_exported_and_the_label_page_starts_from_the_teacher(tmp_path, library):
+def test_a_camera_that_reads_low_is_exported_and_the_label_page_starts_from_the_teacher(tmp_path, frame_store):
     frames, serving = thermal_frames(4), Counter()
-    for frame, (_, heads) in zip(kept := keep_all(library, frames), frames, strict=True):
-        library.model_label(frame.id, np.tile(heads, (2, 1)))
+    for frame, (_, heads) in zip(kept := keep_all(frame_store, frames), frames, strict=True):
+        frame_store.model_label(frame.id, np.tile(heads, (2, 1)))
     write_gaps(
-        library.path.parent, serving.bundle.version, compare_with_teacher(library, library.model_labels(), serving)
+        frame_store.path.parent,
+        serving.bundle.version,
+        compare_with_teacher(frame_store, frame_store.model_labels(), serving),
     )
-    assert read_gaps(library.path.parent, "another model") == {}
+    assert read_gaps(frame_store.path.parent, "another model") == {}
     (tmp_path / "none.mp4").touch()
     with Site(tmp_path, {"cameras": {"c": "none.mp4"}}) as site:
         assert site.metric("camera_teacher_gap_ratio", camera="c") < -0.4

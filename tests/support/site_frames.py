@@ -4,7 +4,7 @@ import numpy as np
 
 from counting.pictures import to_jpeg
 from counting.sizing import Size, resize
-from crowdgauge.retraining.library import Kept, frame_id
+from crowdgauge.retraining.frame_store import KeptFrame, frame_id
 from crowdgauge.simulator.hall import Hall
 from crowdgauge.simulator.pinhole import PinholeCamera
 from crowdgauge.simulator.renderer import Renderer
@@ -33,9 +33,9 @@ def poster_frames(count):
         yield view.rgb, view.heads_xy[(view.heads_xy > (160, 100)).any(axis=1)].astype(np.float32)
 
 
-def label_frames(library, camera, frames):
+def label_frames(frame_store, camera, frames):
     """Every third is held out."""
     for number, (rgb, heads) in enumerate(frames):
         jpeg = to_jpeg(rgb, 93)
-        frame = Kept(frame_id(jpeg), camera, number, number % 3 == 0, SIZE.width * SIZE.height, len(jpeg))
-        library.add(frame, jpeg, heads_xy=heads)
+        frame = KeptFrame(frame_id(jpeg), camera, number, number % 3 == 0, SIZE.width * SIZE.height, len(jpeg))
+        frame_store.add(frame, jpeg, heads_xy=heads)

@@ -10,7 +10,7 @@ import yaml
 from playwright.sync_api import expect, sync_playwright
 
 from counting.pictures import from_jpeg, read_picture
-from crowdgauge.retraining.library import Library
+from crowdgauge.retraining.frame_store import FrameStore
 from crowdgauge.simulator.floor_plan import marks_of
 from tests.support.cameras import LENS, MjpegCamera
 from tests.support.needs import need_data, need_program
@@ -200,16 +200,16 @@ def test_on_any_other_address_the_console_starts_closed():
 def test_an_admin_labels_a_harvested_frame_and_audits_the_model(tmp_path, page, camera, crowd):
     mask = {"masks": [[[0, 0], [0.1, 0], [0.1, 0.2], [0, 0.2]]], "input_pixels": 1024 * 576}
     settings = {"retraining": {"harvest": True, "every": 1}, "cameras": {"<b>hall": {"url": camera.url} | mask}}
-    library = Library(tmp_path / "crowdgauge-data")
+    frame_store = FrameStore(tmp_path / "crowdgauge-data")
     with Site(tmp_path, settings) as site:
-        [frame] = wait_for(library.frames)
-        assert from_jpeg(library.jpeg(frame.id))[:100, :90].std() < 1
+        [frame] = wait_for(frame_store.frames)
+        assert from_jpeg(frame_store.jpeg(frame.id))[:100, :90].std() < 1
         page.goto(site.url)
         page.get_by_role("link", name="Label").click()
         marks, picture = page.locator("circle.head"), page.locator(".marker image")
         expect(marks.first).to_be_attached()
         proposed = marks.count()
-        assert (proposed, library.labels()) == (pytest.approx(len(crowd.heads_xy), rel=0.2), {})
+        assert (proposed, frame_store.labels()) == (pytest.approx(len(crowd.heads_xy), rel=0.2), {})
 
         marks.first.click(force=True)
         expect(marks).to_have_count(proposed - 1)
@@ -223,7 +223,7 @@ def test_an_admin_labels_a_harvested_frame_and_audits_the_model(tmp_path, page, 
         assert picture.bounding_box()["width"] == pytest.approx(2.25 * box["width"], rel=0.01)
         page.keyboard.press("Enter")
         expect(page.locator("main")).to_contain_text("1 labelled, 0 waiting")
-        assert library.labels()[frame.id].ravel().tolist() == pytest.approx([256, 288, 512, 288], abs=2)
+        assert frame_store.labels()[frame.id].ravel().tolist() == pytest.approx([256, 288, 512, 288], abs=2)
 
         page.get_by_role("link", name="Audit").click()
         row = page.get_by_role("row").filter(has_text="<b>hall")

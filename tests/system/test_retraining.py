@@ -10,8 +10,8 @@ import pytest
 from counting.bundle import open_bundle
 from counting.pictures import to_jpeg
 from counting.registry import ModelRegistry
-from crowdgauge.models.choice import bundle_files, shelve
-from crowdgauge.retraining.library import Kept, Library, frame_id
+from crowdgauge.models.choice import bundle_files, register
+from crowdgauge.retraining.frame_store import FrameStore, KeptFrame, frame_id
 from tests.support.bundles import altered_bundle
 from tests.support.cameras import MjpegCamera
 from tests.support.needs import need_module
@@ -43,9 +43,9 @@ def trainers(site):
 def test_schedule_train_gate_live_swap_and_rollback(tmp_path, settings, redis_server):
     need_module("torch")
     *labelled, (unlabelled, _) = thermal_frames(13)
-    label_frames(library := Library(tmp_path / "crowdgauge-data"), "c", labelled)
+    label_frames(frame_store := FrameStore(tmp_path / "crowdgauge-data"), "c", labelled)
     jpeg = to_jpeg(unlabelled)
-    library.add(Kept(frame_id(jpeg), "d", time.time(), True, SMALL["input_pixels"], len(jpeg)), jpeg)
+    frame_store.add(KeptFrame(frame_id(jpeg), "d", time.time(), True, SMALL["input_pixels"], len(jpeg)), jpeg)
     settings |= {"retraining": {"schedule": "* * * * *", "minutes": 0.01, "teacher": False}}
     elsewhere = tmp_path / "elsewhere"
     elsewhere.mkdir()
@@ -65,7 +65,7 @@ def test_schedule_train_gate_live_swap_and_rollback(tmp_path, settings, redis_se
         serves((keeper, other), promoted := f"site-{path.parent.name}")
         assert wait_for(lambda: keeper.metric("retraining_duration_seconds")) > 0
         card = open_bundle(next((tmp_path / "crowdgauge-data/models").glob("[!.]*/"))).card
-        held_out = {frame.id for frame in library.frames() if frame.held_out}
+        held_out = {frame.id for frame in frame_store.frames() if frame.held_out}
         assert len(card["site_frames"]) == 8 and not held_out & set(card["site_frames"])
         wait_for(lambda: witness.entries("crowdgauge:readings:c", 1)[0]["model"] == promoted)
         assert crowdgauge("models", "rollback", keeper.config).returncode == 0
@@ -80,7 +80,7 @@ def test_a_damaged_promotion_is_refused_while_running_and_after_a_restart(tmp_pa
 
     def promote(name, factor):
         bundle = open_bundle(altered_bundle(tmp_path / name, name, factor))
-        shelve(registry, bundle.version, bundle_files(bundle) | ({"int8-cpu.onnx": b"x"} if name == "bad" else {}))
+        register(registry, bundle.version, bundle_files(bundle) | ({"int8-cpu.onnx": b"x"} if name == "bad" else {}))
         registry.promote(bundle.version)
 
     with Site(tmp_path, settings) as site:

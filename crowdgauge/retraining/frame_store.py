@@ -36,7 +36,7 @@ COMMIT;
 
 
 @dataclass(frozen=True, slots=True)
-class Kept:
+class KeptFrame:
     id: str
     camera: str
     time: float
@@ -49,10 +49,10 @@ class Kept:
     labelled: float | None = None  # when a person last confirmed its heads
 
 
-KEPT_COLUMNS = ", ".join(field.name for field in fields(Kept))
+KEPT_COLUMNS = ", ".join(field.name for field in fields(KeptFrame))
 
 
-def at_input_size(frame: Kept, jpeg: bytes) -> Rgb:
+def at_input_size(frame: KeptFrame, jpeg: bytes) -> Rgb:
     return fit(from_jpeg(jpeg), frame.input_pixels)
 
 
@@ -60,13 +60,13 @@ def frame_id(jpeg: bytes) -> str:
     return checksum(jpeg)[:20]
 
 
-class Library:
+class FrameStore:
     """Any thread or process may use it. Reading one that does not exist creates nothing."""
 
     def __init__(self, data_dir: Path) -> None:
         self.path = data_dir / "frames.sqlite"
 
-    def add(self, frame: Kept, jpeg: bytes, look: bytes | None = None, heads_xy: Points | None = None) -> None:
+    def add(self, frame: KeptFrame, jpeg: bytes, look: bytes | None = None, heads_xy: Points | None = None) -> None:
         """A frame that is already there keeps its record, and takes only the label."""
         with self._open(create=True) as database:
             row = (*astuple(frame), None, look)
@@ -91,18 +91,18 @@ class Library:
         query = "SELECT id, heads FROM model_labels WHERE teacher = ?1 AND ?2 IN ('', id) ORDER BY id"
         return {id: as_points(json.loads(heads)) for id, heads in self._rows(query, teacher_bundle().version, id or "")}
 
-    def picture(self, frame: Kept) -> Rgb | None:
+    def picture(self, frame: KeptFrame) -> Rgb | None:
         """At the size at which its camera was counted. None if it has been deleted meanwhile."""
         return at_input_size(frame, jpeg) if (jpeg := self.jpeg(frame.id)) else None
 
-    def frames(self) -> list[Kept]:
+    def frames(self) -> list[KeptFrame]:
         """Oldest first."""
-        return [Kept(*row) for row in self._rows(f"SELECT {KEPT_COLUMNS} FROM frames ORDER BY time, rowid")]
+        return [KeptFrame(*row) for row in self._rows(f"SELECT {KEPT_COLUMNS} FROM frames ORDER BY time, rowid")]
 
-    def frame(self, id: str) -> tuple[Kept, Points | None] | None:
+    def frame(self, id: str) -> tuple[KeptFrame, Points | None] | None:
         """One frame, with its label if it has one."""
         for *row, heads in self._rows(f"SELECT {KEPT_COLUMNS}, heads FROM frames WHERE id = ?", id):
-            return Kept(*row), None if heads is None else as_points(json.loads(heads))
+            return KeptFrame(*row), None if heads is None else as_points(json.loads(heads))
         return None
 
     def labels(self) -> dict[str, Points]:

@@ -12,15 +12,15 @@ from crowdgauge import Counter
 from crowdgauge.config.site import site_from
 from crowdgauge.monitor.questions import Sighting
 from crowdgauge.monitor.status import CameraStatus, ZoneStatus
+from crowdgauge.retraining.frame_selection import BLOCK_S, held_out, look_of, most_useful, seen_before, surplus
+from crowdgauge.retraining.frame_store import KeptFrame
 from crowdgauge.retraining.harvest import OF_A_KIND_A_DAY, Harvester
-from crowdgauge.retraining.library import Kept
-from crowdgauge.retraining.variety import BLOCK_S, held_out, look_of, most_useful, seen_before, surplus
 from tests.support.cameras import noisy, scene
 from train.data.targets import density_target
 
 FRAMES = st.lists(
     st.builds(
-        Kept,
+        KeptFrame,
         *(st.uuids().map(str), st.sampled_from("ab"), st.floats(0, 10**6), st.booleans(), st.just(1)),
         *(st.integers(1, 100), st.floats(0, 500), st.booleans(), st.floats(0, 1), st.sampled_from([None, None, 1.0])),
     ),
@@ -29,7 +29,7 @@ FRAMES = st.lists(
 
 
 def frame(id, camera="a", people=10, labelled=None, time=0, held_out=False, **more):
-    return Kept(id, camera, time, held_out, 1, 10, people, labelled=labelled, **more)
+    return KeptFrame(id, camera, time, held_out, 1, 10, people, labelled=labelled, **more)
 
 
 @given(FRAMES, st.floats(0, 10**6), st.integers(0, 1500))
@@ -72,7 +72,7 @@ def test_noise_and_dimming_make_no_new_picture_but_other_people_do(crowd):
     assert not seen_before(look_of(scene(110).rgb), seen) and not seen_before(seen[0], [])
 
 
-def test_the_harvest_is_off_by_default_keeps_each_sight_once_and_only_a_few_of_a_kind(library, monkeypatch):
+def test_the_harvest_is_off_by_default_keeps_each_sight_once_and_only_a_few_of_a_kind(frame_store, monkeypatch):
     rng, clock = np.random.default_rng(0), iter(range(0, 10**6, 10))
     monkeypatch.setattr(time, "monotonic", lambda: next(clock))
     monkeypatch.setattr(time, "time", lambda: 10**9)
@@ -81,20 +81,23 @@ def test_the_harvest_is_off_by_default_keeps_each_sight_once_and_only_a_few_of_a
         "busy": lambda: rng.integers(0, 255, (64, 96, 3), np.uint8),
     }
     harvester = Harvester(
-        library, lambda camera: Sighting(to_jpeg(pictures[camera]()), np.full((8, 12), 5 / 96, np.float32))
+        frame_store, lambda camera: Sighting(to_jpeg(pictures[camera]()), np.full((8, 12), 5 / 96, np.float32))
     )
     up = [CameraStatus(name, None, None, {"all": ZoneStatus("ok", people=5)}) for name in pictures]
     statuses = [*up, CameraStatus("blind", "offline", "", {"all": ZoneStatus("ok")})]
-    library.path.parent.mkdir()
+    frame_store.path.parent.mkdir()
     for settings, expected in (({}, []), ({"harvest": True, "every": 1}, ["busy"] * OF_A_KIND_A_DAY + ["still"])):
-        site = site_from({"data_dir": library.path.parent, "retraining": settings, "cameras": {}})
+        site = site_from({"data_dir": frame_store.path.parent, "retraining": settings, "cameras": {}})
         for _ in range(8):
             harvester.run(site, lambda: statuses)
-        assert (sorted(each.camera for each in library.frames()), library.path.exists()) == (expected, bool(expected))
+        assert (sorted(each.camera for each in frame_store.frames()), frame_store.path.exists()) == (
+            expected,
+            bool(expected),
+        )
     monkeypatch.setattr(time, "time", lambda: 10**9 + 31 * 86400)
     for _ in range(8):
-        harvester.run(site_from({"data_dir": library.path.parent, "cameras": {}}), list)
-    assert library.frames() == []
+        harvester.run(site_from({"data_dir": frame_store.path.parent, "cameras": {}}), list)
+    assert frame_store.frames() == []
 
 
 def test_heads_are_proposed_where_the_map_has_them():

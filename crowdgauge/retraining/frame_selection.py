@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from counting.sizing import Rgb, Size, resize
-from crowdgauge.retraining.library import Kept
+from crowdgauge.retraining.frame_store import KeptFrame
 
 BLOCK_S = 3 * 3600
 HOLD_OUT_EVERY = 5  # blocks. A day has eight, so the held-out ones move through its hours
@@ -29,7 +29,7 @@ def kind(camera: str, time: float, people: float, alerting: bool) -> Kind:
     return camera, int(time % 86400 // BLOCK_S), round(math.log2(1 + people)), bool(alerting)
 
 
-def kind_of(frame: Kept) -> Kind:
+def kind_of(frame: KeptFrame) -> Kind:
     return kind(frame.camera, frame.time, frame.people, frame.alerting)
 
 
@@ -45,7 +45,7 @@ def seen_before(look: bytes, others: Sequence[bytes]) -> bool:
     return bool(((np.abs(change) > CHANGED_LEVEL).sum(axis=1) < CHANGED_CELLS).any())
 
 
-def surplus(frames: Sequence[Kept], oldest: float, quota: int) -> list[str]:
+def surplus(frames: Sequence[KeptFrame], oldest: float, quota: int) -> list[str]:
     """The frames that are too old, and then the oldest of the commonest kinds until the rest fit. None is labelled."""
     going = [frame for frame in frames if not frame.labelled and frame.time < oldest]
     excess = sum(frame.bytes for frame in frames) - sum(frame.bytes for frame in going) - quota
@@ -62,18 +62,18 @@ def surplus(frames: Sequence[Kept], oldest: float, quota: int) -> list[str]:
     return [frame.id for frame in going]
 
 
-def most_useful(frames: Sequence[Kept]) -> Iterator[Kept]:
+def most_useful(frames: Sequence[KeptFrame]) -> Iterator[KeptFrame]:
     """Unlabelled frames: first those that the model doubts, of cameras and kinds that have few labels.
 
     Each camera also needs held-out labels, about one for every three, or the gate cannot judge it.
     """
     of_kind, of_side = Counter[Kind](), Counter[tuple[str, bool]]()
 
-    def note(frame: Kept) -> None:
+    def note(frame: KeptFrame) -> None:
         of_kind[kind_of(frame)] += 1
         of_side[frame.camera, frame.held_out] += 3 if frame.held_out else 1
 
-    def worth(frame: Kept) -> float:
+    def worth(frame: KeptFrame) -> float:
         interest = (1 + frame.doubt + frame.alerting) * (0.3 + min(frame.people, 10) / 10)
         return interest / (1 + of_kind[kind_of(frame)]) / (1 + of_side[frame.camera, frame.held_out])
 

@@ -13,7 +13,7 @@ from counting.errors import InputError
 from counting.registry import ModelRegistry
 from counting.sizing import Size
 from crowdgauge.config.site import Site
-from crowdgauge.models.choice import models_by_preference, sound_counter
+from crowdgauge.models.choice import models_by_preference, verified_counter
 from crowdgauge.models.sharing import share_promotions
 from crowdgauge.store.connection import Connection
 
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 RETRY_S = 60
 
 
-class Swapper:
+class ModelReloader:
     def __init__(self, site: Site, connection: Connection, threads: int | None) -> None:
         self.refusal: str | None = None  # why the model that should serve does not
         self._site, self._connection, self._threads = site, connection, threads
@@ -44,7 +44,7 @@ class Swapper:
             promoted, last = [], site.retraining.base
         for model in promoted:
             try:
-                counter, self._serving = sound_counter(model, site, site.precision, self._threads), model
+                counter, self._serving = verified_counter(model, site, site.precision, self._threads), model
                 return counter
             except InputError as error:
                 self._refuse(model, error)
@@ -67,7 +67,7 @@ class Swapper:
 
     def _ready(self, model: str, worker: "Worker") -> Counter:
         # Not "auto": its timing trial means nothing in a busy process.
-        counter = sound_counter(
+        counter = verified_counter(
             model, self._site, "int8" if worker.counter.runtime.precision == "int8" else "float", self._threads
         )
         for shape in {seen.frame.rgb.shape for watch in worker.cameras.values() if (seen := watch.latest)}:

@@ -12,14 +12,14 @@ from crowdgauge.models.gate import (
     compare_busy,
     compare_unlabelled,
 )
-from crowdgauge.retraining.library import Kept, Library
+from crowdgauge.retraining.frame_store import FrameStore, KeptFrame
 from train.data.sample import Points
 
 MAX_MODEL_LABELLED, BUSIEST = 40, 3
 
 
 def judge(
-    library: Library,
+    frame_store: FrameStore,
     cameras: Sequence[str],
     models: tuple[Counter, Counter, Counter],
     labels: Mapping[str, Points],
@@ -29,13 +29,13 @@ def judge(
 
     People's labels judge a camera wherever it has any that are held out, and the teacher's judge the others.
     """
-    (candidate, _, base), frames = models, library.frames()
+    (candidate, _, base), frames = models, frame_store.frames()
 
-    def trials(chosen: Sequence[Kept], heads: Mapping[str, Points]) -> list[Trial]:
+    def trials(chosen: Sequence[KeptFrame], heads: Mapping[str, Points]) -> list[Trial]:
         return [
             Trial(rgb, len(heads[frame.id]), frame.camera, model_labelled=heads is taught)
             for frame in chosen
-            if (rgb := library.picture(frame)) is not None
+            if (rgb := frame_store.picture(frame)) is not None
         ]
 
     by_people = trials([frame for frame in frames if frame.held_out and frame.id in labels], labels)
@@ -49,6 +49,6 @@ def judge(
     comparisons += compare_busy(candidate, base, by_teacher)
     for camera in unjudged:
         busiest = sorted((frame for frame in frames if frame.camera == camera), key=lambda frame: -frame.people)
-        if pictures := [rgb for frame in busiest[:BUSIEST] if (rgb := library.picture(frame)) is not None]:
+        if pictures := [rgb for frame in busiest[:BUSIEST] if (rgb := frame_store.picture(frame)) is not None]:
             comparisons.append(compare_unlabelled(candidate, base, camera, pictures))
     return comparisons, unjudged
