@@ -15,11 +15,12 @@ from counting.heads import propose_heads
 from counting.pictures import jpeg_size, to_jpeg
 from crowdgauge.retraining.exchange import finished
 from crowdgauge.retraining.frame_store import FrameStore, KeptFrame, at_input_size
+from crowdgauge.video_reader import FileVideoReader
 from ingest.edges import thumbnail
 from ingest.health import picture_fault
-from train.data.batches import select
 from train.data.datasets import looks_labelled
 from train.data.sample import Points, Sample, as_points
+from train.data.selection import select
 from train.data.site import SitePictures
 from train.data.unlabelled import Still, find_stills, load_still
 from train.recipe import Labelled, Pictures
@@ -38,11 +39,13 @@ def read_site_pictures(
     data: Path, split: str, unlabelled: Path | None, base: Counter, scratch: Path, deadline: float
 ) -> SitePictures:
     """What `adapt` was given. If `data` has no labels, the teacher labels it until `deadline`."""
-    more = find_stills([Pictures(path=unlabelled)]) if unlabelled else []
+    more = find_stills([Pictures(path=unlabelled)], FileVideoReader()) if unlabelled else []
     if not data.exists():
         raise InputError(f"{data}: no such file or folder")
     if not looks_labelled(data):
-        if not (samples := _label_stills(find_stills([Pictures(path=data)]) + more, scratch, deadline)):
+        if not (
+            samples := _label_stills(find_stills([Pictures(path=data)], FileVideoReader()) + more, scratch, deadline)
+        ):
             raise InputError(f"{data}: its pictures are too dark, blank or blurred to count")
         if not any(len(sample.heads_xy) for sample in samples):
             raise InputError(f"{data}: the teacher sees nobody in these pictures, so there is nothing to learn")
