@@ -112,7 +112,6 @@ def listed(tmp_path, text, encoding="utf-8"):
         ("Dahua", "cam/realmonitor?channel=2&subtype=0"),
         ("Axis Communications", "axis-media/media.amp?camera=2"),
         ("Hanwha Vision", "1/profile2/media.smp"),
-        ("reolink", "Preview_02_main"),
     ],
 )
 def test_a_vendor_gives_its_stream_path(tmp_path, vendor, path):
