@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.measuring import print_table
-from train.counter_run import SCORES
+from crowdgauge.video_reader import FileVideoReader
 from train.recipe import Recipe, Translation
 from train.run import run_stages
 
@@ -38,7 +38,7 @@ def arms(data: Path, out: Path) -> dict[str, list[Stage]]:
     def translated(name: str, ssim_weight: float) -> list[Stage]:
         gan = {"synthetic": synthetic, "real": real, "width": 16, "residuals": 4, "size": 96}
         return [
-            {"translate": gan | {"ssim_weight": ssim_weight}} | steps(2, rate=2e-4, warm_up=0, decay=0.5),
+            {"translate": gan | {"ssim_weight": ssim_weight}} | steps(2, learning_rate=2e-4, warm_up=0, decay=0.5),
             {"data": [{"path": out / _slug(name) / "0/translated", "split": "train"}]},
         ]
 
@@ -48,7 +48,7 @@ def arms(data: Path, out: Path) -> dict[str, list[Stage]]:
         "no fusion": [whole | {"network": {"fusion": "none", "stride": 32}}],
         "synthetic, then real": [{"data": [synthetic]} | steps(0.25), whole | steps(0.75)],
         "a tenth alone": [tenth],
-        "a tenth, ranking first": [ranking("only") | steps(0.25, rate=3e-4), tenth | steps(0.75)],
+        "a tenth, ranking first": [ranking("only") | steps(0.25, learning_rate=3e-4), tenth | steps(0.75)],
         "a tenth, alternating": [tenth | ranking("alternate")],
         "a tenth, joint": [tenth | ranking("joint") | steps(0.5)],
         "synthetic only": [{"data": [synthetic]}],
@@ -66,15 +66,17 @@ def run_arm(stages: list[Stage], data: Path, out: Path, seed: int) -> dict[str, 
         counter = {
             "frozen_through": "blocks.0",
             "batch": BATCH,
-            "crops": {"size": SIDE, "damage": 0},
+            "crops": {"size": SIDE, "photometric": 0},
             "export": False,
         }
         counter["validation"] = {"B": {"path": data / "ShanghaiTech/part_B_final"} | scored}
         kind, settings = (Translation, common) if "translate" in stage else (Recipe, common | counter)
         recipes.append(kind.model_validate(settings | stage))
-    if not (scores := recipes[-1].out / SCORES).exists():
-        list(run_stages(recipes, lambda *_: None))
-    return dict(json.loads(scores.read_bytes())["B"])
+    last = recipes[-1]
+    assert isinstance(last, Recipe)
+    if not last.scores.exists():
+        list(run_stages(recipes, FileVideoReader(), lambda *_: None))
+    return dict(json.loads(last.scores.read_bytes())["B"])
 
 
 def _slug(name: str) -> str:

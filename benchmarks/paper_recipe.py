@@ -13,10 +13,11 @@ import torch
 from benchmarks.measuring import print_table
 from counting.bundle import CARD
 from crowdgauge.config.recipes import load_stages
+from crowdgauge.video_reader import FileVideoReader
 from train.counter_run import initial_state
-from train.data.batches import Batches
 from train.losses import euclidean
 from train.recipe import Recipe
+from train.recipe_batches import RecipeBatches
 from train.run import run_stages
 
 RECIPE = Path(__file__).parents[1] / "train/recipes/papers/awf-resnet50.yaml"
@@ -30,13 +31,14 @@ def brief(out: Path) -> Recipe:
 
 
 def rows(recipe: Recipe) -> Iterator[tuple[object, ...]]:
-    [bundle] = run_stages([recipe], lambda *_: None)
-    (state := initial_state(recipe, torch.device("cpu"))).restore(recipe.checkpoint, recipe.digest)
+    [bundle] = run_stages([recipe], FileVideoReader(), lambda *_: None)
+    state = initial_state(recipe, torch.device("cpu"))
+    state.restore(recipe.checkpoint, recipe.digest)
     held_out = {"data": (recipe.data[0].model_copy(update={"split": "val"}),), "batch": HELD_OUT_CROPS}
-    batch = Batches.read(recipe.model_copy(update=held_out))[0]
-    true = torch.from_numpy(batch["density"])
+    batch = RecipeBatches(recipe.model_copy(update=held_out), state.device, FileVideoReader())(0)
+    true = batch["density"]
     with torch.no_grad():
-        learned = torch.cat([state.average(rgb[None]) for rgb in torch.from_numpy(batch["rgb"])])
+        learned = torch.cat([state.average(rgb[None]) for rgb in batch["rgb"]])
     for name, density in (("the crops' mean, everywhere", torch.full_like(true, true.mean())), ("trained", learned)):
         yield name, float((density - true).sum((1, 2)).abs().mean()), float(euclidean(density, true).mean())
     print("\nparity:", json.loads((bundle / CARD).read_bytes())["parity"])

@@ -9,7 +9,7 @@ from counting.sizing import Rgb
 from train.validation import density_of
 
 EVERY_STEPS, RATE = 10, 0.1
-WORST_SHARE = 0.3
+MAX_ERROR_SHARE = 0.3
 
 
 class Balance:
@@ -21,7 +21,8 @@ class Balance:
         self._usual = sum(people for _, people in pictures) / max(len(pictures), 1) + 1
 
     def follow(self, network: nn.Module, step: int) -> None:
-        if self._pictures and step % EVERY_STEPS == EVERY_STEPS - 1:
+        if self._pictures and step % EVERY_STEPS == 0:
             rgb, people = self._pictures[step // EVERY_STEPS % len(self._pictures)]
             short = (people - density_of(network, rgb).sum()) / self._usual
-            self.gain = float(np.clip(self.gain + RATE * np.clip(short, -WORST_SHARE, WORST_SHARE), *self._gains))
+            change = RATE * np.clip(short, -MAX_ERROR_SHARE, MAX_ERROR_SHARE)
+            self.gain = float(np.clip(self.gain + change, *self._gains))

@@ -4,7 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from safetensors import safe_open
+import torch
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 from torch.optim import Optimizer
@@ -21,7 +22,16 @@ class TrainingState:
     average: nn.Module  # of the recent weights; this is what is validated and exported
     optimizers: list[Optimizer]
     step: int = 0
+    seconds: float = 0
     cpu_seconds: float = 0
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.network.parameters()).device
+
+    def effort(self) -> dict[str, object]:
+        """For a model card."""
+        return {"steps": self.step, "device": self.device.type, "cpu_hours": round(self.cpu_seconds / 3600, 2)}
 
     def save(self, path: Path, recipe_digest: str) -> None:
         groups = {"network": self.network.state_dict(), "average": self.average.state_dict()}
@@ -33,12 +43,15 @@ class TrainingState:
             for name, tensor in members.items()
         }
         facts = {"format": FORMAT, "recipe": recipe_digest, "step": str(self.step), "cpu": str(self.cpu_seconds)}
-        write_atomically(path, save(tensors, facts))
+        write_atomically(path, save(tensors, facts | {"seconds": str(self.seconds)}))
 
     def restore(self, path: Path, recipe_digest: str) -> None:
-        with safe_open(path, "pt") as file:
-            facts = file.metadata()
-        if facts["recipe"] != recipe_digest:
+        try:
+            with safe_open(path, "pt") as file:
+                facts = file.metadata() or {}
+        except SafetensorError as error:
+            raise InputError(f"{path}: not a checkpoint ({error}); delete it to start again") from error
+        if facts.get("recipe") != recipe_digest:
             raise InputError(f'{path} belongs to another recipe; give this one a new "out", or delete that file')
         groups = read_groups(path)
         self.network.load_state_dict(groups["network"])
@@ -48,6 +61,7 @@ class TrainingState:
             state = {int(key.removeprefix(prefix)): value for key, value in groups.items() if key.startswith(prefix)}
             optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
         self.step, self.cpu_seconds = int(facts["step"]), float(facts["cpu"])
+        self.seconds = float(facts.get("seconds", 0))  # older checkpoints have none
 
 
 def read_groups(path: Path) -> dict[str, dict[str, Tensor]]:

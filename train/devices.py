@@ -4,8 +4,11 @@ import ctypes
 import os
 import platform
 from collections.abc import Iterable
+from typing import Any
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, distributed
 
 from counting.cores import usable_cores
@@ -25,10 +28,17 @@ def set_up_device(threads: int | None) -> torch.device:
         libc.mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
     device = torch.device("cpu")
     if torch.cuda.is_available():
-        torch.cuda.set_device(device := torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0))))
+        device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
+        torch.cuda.set_device(device)
     if "RANK" in os.environ and not distributed.is_initialized():
         distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
     return device
+
+
+def to_device(array: NDArray[Any], device: torch.device) -> Tensor:
+    """Doubles become floats. The host does not wait for the work that the device has queued."""
+    array = np.require(array, np.float32 if array.dtype == np.float64 else None, ["C", "W"])
+    return torch.from_numpy(array).to(device, non_blocking=True)
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:
@@ -44,9 +54,18 @@ def average_gradients(parameters: Iterable[Tensor]) -> None:
     """Over torchrun's processes, in one exchange."""
     if distributed.is_initialized():
         gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
-        distributed.all_reduce(flat := torch.cat([gradient.flatten() for gradient in gradients]))
+        flat = torch.cat([gradient.flatten() for gradient in gradients])
+        distributed.all_reduce(flat)
         for gradient, summed in zip(gradients, flat.split([gradient.numel() for gradient in gradients]), strict=True):
             gradient.copy_(summed.view(gradient.shape) / distributed.get_world_size())
+
+
+def of_first_process(value: float, device: torch.device) -> float:
+    if not distributed.is_initialized():
+        return value
+    shared = torch.tensor(value, dtype=torch.float64, device=device)
+    distributed.broadcast(shared, src=0)
+    return shared.item()
 
 
 def wait_for_all() -> None:

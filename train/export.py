@@ -17,8 +17,7 @@ from counting.errors import InputError
 from counting.files import write_folder
 from counting.runtimes.cpu import CpuRuntime, Graph
 from counting.sizing import Rgb
-from train.data.crops import load_fitted
-from train.data.sample import Sample
+from train.data.sample import Sample, load_fitted
 from train.graphs import to_fp16, trace
 from train.int8 import Quantiser
 from train.scores import score

@@ -24,7 +24,7 @@ Floats = NDArray[np.float32]
 
 WEIGHT_LEVELS = 63  # 7 bits: CPUs without VNNI overflow on 8
 EVENNESS = 0.55  # 1 gives every channel the same range, at the weights' expense
-WIDEST_SPREAD = 50  # a channel that is nearly dead in calibration is not blown up further than this
+MAX_SPREAD = 50  # a channel that is nearly dead in calibration is not blown up further than this
 
 
 @dataclass(slots=True)
@@ -64,7 +64,7 @@ class Quantiser:
 
         for group, activities in groups.items():
             largest = np.max([activity.largest for activity in activities], axis=0) + 1e-9
-            scale = np.maximum(largest / largest.max(), 1 / WIDEST_SPREAD) ** EVENNESS
+            scale = np.maximum(largest / largest.max(), 1 / MAX_SPREAD) ** EVENNESS
             for activity in activities:
                 activity.largest, activity.mean = activity.largest / scale, activity.mean / scale
             for node in (node for node in nodes if node.op_type == "Conv"):

@@ -1,67 +1,61 @@
-"""The one training loop. It is handed the batches and the step."""
+"""The one training loop. It is handed the batches, and what to do with each."""
 
-import contextlib
-import logging
 import math
 import time
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor
-from torch.utils.data import DataLoader
-from torch.utils.tensorboard import SummaryWriter
 
 from counting.errors import InputError
+from train.batches import Batch, Batches
 from train.checkpoint import TrainingState
-from train.devices import rank
-from train.recipe import Run
+from train.devices import of_first_process
+from train.recipe import Schedule
+from train.schedule import budget_spent, learning_rate_at
 
-log = logging.getLogger(__name__)
-
-Batch = Mapping[str, Tensor]
-Step = Callable[[Batch], dict[str, float]]  # learns from a batch, and returns what to plot, with "loss" among it
-Progress = Callable[[Run, int, float], None]
+Figures = dict[str, Tensor]  # single values, with "loss" among them
+Learn = Callable[[Batch, float], Figures]  # takes one step at a learning rate
 
 
-def fit(
-    state: TrainingState, run: Run, batches: Any, step: Step, progress: Progress, finished: Callable[[], bool] = bool
-) -> None:
-    """Train from wherever `state` stands, to the last step or until `finished`. Only the first process writes."""
-    if run.checkpoint.exists():
-        state.restore(run.checkpoint, run.digest)
-        log.info("%s: going on from step %d", run.name, state.step)
-    device, last = next(state.network.parameters()).device, run.schedule.steps
-    loader: DataLoader[Batch] = DataLoader(batches, None, sampler=range(state.step, last), num_workers=run.workers)
-    clock = time.process_time() - state.cpu_seconds
-    with contextlib.ExitStack() as stack:
-        board = (
-            None if rank() else stack.enter_context(SummaryWriter(run.out / "tensorboard", purge_step=state.step + 1))
-        )
-        asked = time.perf_counter()
-        for batch in loader:
-            loaded = time.perf_counter()
-            figures = step({name: tensor.to(device) for name, tensor in batch.items()})
-            if not math.isfinite(figures["loss"]):
-                raise InputError(f"the loss is {figures['loss']} at step {state.step + 1}; lower schedule.rate")
-            _update_average(state, run.schedule.average)
-            state.step, state.cpu_seconds = state.step + 1, time.process_time() - clock
-            if board:
-                progress(run, state.step, figures["loss"])
-                for name, value in (
-                    figures | {"loading share": (loaded - asked) / (time.perf_counter() - asked)}
-                ).items():
-                    board.add_scalar(name, value, state.step)
-                if state.step % run.checkpoint_every == 0 or state.step == last:
-                    state.save(run.checkpoint, run.digest)
-            if finished():
-                return
-            asked = time.perf_counter()
+@dataclass(frozen=True, slots=True)
+class StepReport:
+    step: int  # counted from 1
+    spent: float  # the share of the budget; 1 after the last step
+    figures: dict[str, float]
+
+
+def take_steps(state: TrainingState, schedule: Schedule, batches: Batches, learn: Learn) -> Iterator[StepReport]:
+    """From wherever `state` stands, until the budget is spent. The caller's time between steps counts too."""
+    began, cpu_began = time.monotonic() - state.seconds, time.process_time() - state.cpu_seconds
+    spent, batch = budget_spent(schedule, state.step, state.seconds), batches(state.step)
+    while spent < 1:
+        step_began = time.perf_counter()
+        on_device = learn(batch, learning_rate_at(schedule, state.step, spent))
+        _update_average(state, schedule.average)
+
+        # A GPU is still at work on this step while the host prepares the next. Reading a figure waits for it.
+        loading_began = time.perf_counter()
+        batch = batches(state.step + 1)
+        loading_s = time.perf_counter() - loading_began
+        figures = {name: value.item() for name, value in on_device.items()}
+        if not math.isfinite(figures["loss"]):
+            raise InputError(f"the loss is {figures['loss']} at step {state.step + 1}; lower schedule.learning_rate")
+
+        state.step += 1
+        state.seconds = of_first_process(time.monotonic() - began, state.device)  # so that all stop together
+        state.cpu_seconds = time.process_time() - cpu_began
+        spent = budget_spent(schedule, state.step, state.seconds)
+        figures["loading share"] = loading_s / (time.perf_counter() - step_began)
+        yield StepReport(state.step, spent, figures)
 
 
 @torch.no_grad()
 def _update_average(state: TrainingState, keep: float) -> None:
     keep = min(keep, state.step / (state.step + 10))
-    for mean, now in zip(state.average.state_dict().values(), state.network.state_dict().values(), strict=True):
-        if mean.is_floating_point():
-            mean.lerp_(now, 1 - keep)
+    means, newest = (
+        [tensor for tensor in network.state_dict().values() if tensor.is_floating_point()]
+        for network in (state.average, state.network)
+    )
+    torch._foreach_lerp_(means, newest, 1 - keep)

@@ -19,13 +19,27 @@ def poisson(density: Tensor, target: Tensor) -> Tensor:
     """
     loss = COUNT_WEIGHT * (density - target).sum((1, 2)).abs()
     for side, weight in POISSON_SCALES:
-        counted, true = (
-            functional.avg_pool2d(cells[:, None], side, ceil_mode=True, divisor_override=1)
-            for cells in (density, target)
-        )
-        deviance = counted - true + torch.xlogy(true, true) - true * torch.log(counted + 1e-8)
-        loss = loss + weight * deviance.sum((1, 2, 3))
+        loss = loss + weight * _deviance(_blocks(density, side), _blocks(target, side))
     return loss
+
+
+def weighted_poisson(density: Tensor, target: Tensor) -> Tensor:
+    """The teacher's: Poisson deviance at five scales and the L1 error at the two largest, with less for a dense crop.
+
+    A crop's weight falls with its predicted count. By its true count, the network would learn to read low.
+    """
+    deviances = [_deviance(_blocks(density, side), _blocks(target, side)) for side in (1, 2, 4, 8, 16)]
+    errors = [0.4 * _blocks(density - target, side).abs().sum((1, 2)) for side in (8, 16)]
+    weight = (density.detach().sum((1, 2)) + 20) ** -0.4
+    return torch.stack(deviances + errors).sum(0) * weight
+
+
+def _blocks(cells: Tensor, side: int) -> Tensor:
+    return functional.avg_pool2d(cells[:, None], side, ceil_mode=True, divisor_override=1)[:, 0]
+
+
+def _deviance(counted: Tensor, true: Tensor) -> Tensor:
+    return (counted - true + torch.xlogy(true, true) - true * torch.log(counted + 1e-8)).sum((1, 2))
 
 
 def euclidean(density: Tensor, target: Tensor) -> Tensor:
@@ -39,7 +53,12 @@ def consistency(density: Tensor, target: Tensor) -> Tensor:
     return euclidean(density, target) + CONSISTENCY_WEIGHT * sum(pooled)
 
 
-COUNTING_LOSSES = {"poisson": poisson, "euclidean": euclidean, "consistency": consistency}
+COUNTING_LOSSES = {
+    "poisson": poisson,
+    "weighted-poisson": weighted_poisson,
+    "euclidean": euclidean,
+    "consistency": consistency,
+}
 
 
 def ranking(mean_density: Tensor) -> Tensor:

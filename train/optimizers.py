@@ -1,4 +1,4 @@
-"""Optimisers and the learning-rate curve."""
+"""Optimisers."""
 
 from collections.abc import Iterable
 
@@ -11,10 +11,10 @@ from train.recipe import Schedule
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
 
-def take_step(optimizers: Iterable[Optimizer], rate: float) -> None:
+def take_step(optimizers: Iterable[Optimizer], learning_rate: float) -> None:
     for optimizer in optimizers:
         for group in optimizer.param_groups:
-            group["lr"] = rate
+            group["lr"] = learning_rate
         optimizer.step()
         optimizer.zero_grad()
 
@@ -25,17 +25,9 @@ def build_optimizers(network: nn.Module, schedule: Schedule) -> list[Optimizer]:
     others = [p for p in learning if all(p is not kernel for kernel in kernels)]
     for_kernels = ConvMuon if schedule.optimizer == "muon" else AdamW
     return [
-        for_kernels(kernels, lr=schedule.rate, weight_decay=schedule.weight_decay),
-        AdamW(others, lr=schedule.rate, weight_decay=0, betas=(0.9, 0.99), fused=True),
+        for_kernels(kernels, lr=schedule.learning_rate, weight_decay=schedule.weight_decay),
+        AdamW(others, lr=schedule.learning_rate, weight_decay=0, betas=(0.9, 0.99), fused=True),
     ]
-
-
-def rate_at(step: int, schedule: Schedule) -> float:
-    """Warm up, hold, fall in a line. Until the fall begins, a run's length can still be changed."""
-    warming = (step + 1) / (schedule.warm_up + 1)
-    falling = (schedule.steps - step) / max(schedule.decay * schedule.steps, 1)
-    falling = schedule.floor + (1 - schedule.floor) * falling
-    return schedule.rate * min(warming, 1, falling) * schedule.factor ** (step // schedule.factor_every)
 
 
 class ConvMuon(Optimizer):
@@ -51,7 +43,9 @@ class ConvMuon(Optimizer):
     def step(self) -> None:  # type: ignore[override]
         for group in self.param_groups:
             for kernel in group["params"]:
-                momentum = self.state[kernel].setdefault("momentum", torch.zeros_like(kernel))
+                if not self.state[kernel]:
+                    self.state[kernel]["momentum"] = torch.zeros_like(kernel)
+                momentum = self.state[kernel]["momentum"]
                 momentum.lerp_(kernel.grad, 1 - group["momentum"])
                 update = _orthogonalise(kernel.grad.lerp(momentum, group["momentum"]).flatten(1))
                 like_adamw = 0.2 * max(update.shape) ** 0.5  # so that one rate serves both optimisers

@@ -6,6 +6,7 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
+    AliasChoices,
     Field,
     NonNegativeFloat,
     NonNegativeInt,
@@ -18,10 +19,13 @@ from pydantic import (
 from counting.bundle import shipped_models
 from counting.schema import LocalPath, Strict, beside_file
 from counting.sizing import STANDARD_PIXELS
+from train.teacher.windows import WINDOW
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
 CropSide = Annotated[int, Field(ge=64, le=2048, multiple_of=32)]
 FRESH_STARTS = ("imagenet", "random")
+NOT_FOR_TEACHER = ("network", "start", "frozen_through", "fixed_statistics", "ranking", "cross_validate")
+PICTURE_MEMORY_GB, RANKING_WEIGHT = 8, 100
 
 
 def _start(start: str, info: ValidationInfo) -> str:
@@ -61,12 +65,15 @@ class Labelled(Strict):
     every: PositiveInt = 1  # 10 keeps a tenth of the pictures
     scenes: SceneFilter | None = None
     labels: Literal["own", "teacher"] = "own"  # the teacher labels any folder of pictures
+    label_pixels: PositiveInt | None = None  # the area at which the teacher sees them; by default `input_pixels`
+    people: tuple[int, int] | None = None  # keeps the pictures whose number of heads is in this range, ends included
     input_pixels: PositiveInt = STANDARD_PIXELS  # the area to which pictures are scaled
 
 
 class Source(Labelled):
     share: PositiveFloat = 1  # of the crops
     weight: PositiveFloat = 1  # of each crop's loss
+    gain: PositiveFloat = 1  # of its targets: a network that learns from crops reads whole pictures a little low
     zoom: tuple[PositiveFloat, PositiveFloat] = (0.7, 1.5)
     credit: str = ""  # authors and terms, for the model card
 
@@ -81,14 +88,17 @@ class Crops(Strict):
     sliding: bool = False  # windows that overlap by half, only flipped, instead of random warps
     near_head: Fraction = 0.3
     near_clutter: Fraction = 0  # of the other crops: on fine detail with nobody in it, such as foliage
-    damage: Fraction = 0.4
-    grey: Fraction = 0  # as from an infrared camera, besides those that damage leaves grey
-    recolour: Fraction = 0  # in false colours and tones, and perhaps oversharpened
+    # In other light, through a poor lens, sensor and codec.
+    photometric: Fraction = Field(default=0.4, validation_alias=AliasChoices("photometric", "damage"))
+    grey: Fraction = 0  # as from an infrared camera, besides those that `photometric` leaves grey
+    recolour: Fraction = 0  # in false colours and tones
+    sharpen: Fraction = 0
     skew: Fraction = 0  # sheared and foreshortened, as from a steeper camera
     shade: Fraction = 0  # partly in deep shadow
-    hair: Fraction = 0  # with some of the dark heads in other colours
-    scenery: Fraction = 0  # partly hidden by a picture that has no people
+    hair: Fraction = 0  # with patches in which dark things are pale
+    scenery: Fraction = 0  # partly hidden by a crop that has no people
     stripes: Fraction = 0  # partly hidden by fine stripes
+    any_angle: Fraction = 0  # rotated by any angle, and not only tilted
     tilt_degrees: NonNegativeFloat = 8
     sigma: tuple[PositiveFloat, PositiveFloat] = (4, 8)  # the limits of an adaptive Gaussian; equal for a fixed one
 
@@ -96,16 +106,20 @@ class Crops(Strict):
 class Ranking(Strict):
     pictures: Annotated[tuple[Pictures, ...], Field(min_length=1)]
     schedule: Literal["joint", "alternate", "only"] = "joint"
-    weight: PositiveFloat = 100
+    weight: PositiveFloat = RANKING_WEIGHT
     batch: PositiveInt = 5  # pictures, each of which gives five crops
     size: CropSide = 224
     alternate_every: PositiveInt = 300
 
 
 class Schedule(Strict):
-    steps: PositiveInt
+    """A run ends when its steps or its minutes are spent."""
+
+    steps: PositiveInt | None = None
+    minutes: PositiveFloat | None = None  # on the wall clock, with compiling and validation, over all resumptions
+    min_steps: PositiveInt = 1  # that are taken, even if the minutes run out
     optimizer: Literal["muon", "adamw"] = "muon"
-    rate: PositiveFloat = 1e-3
+    learning_rate: PositiveFloat = Field(default=1e-3, validation_alias=AliasChoices("learning_rate", "rate"))
     weight_decay: NonNegativeFloat = 0.02
     clip: PositiveFloat = 100  # the gradient's largest norm
     warm_up: NonNegativeInt = 60
@@ -114,6 +128,12 @@ class Schedule(Strict):
     factor: Annotated[float, Field(gt=0, le=1)] = 1  # by which the rate also drops, every `factor_every` steps
     factor_every: PositiveInt = 1000
     average: Annotated[float, Field(ge=0, lt=1)] = 0.995
+
+    @model_validator(mode="after")
+    def _has_budget(self) -> Self:
+        if not (self.steps or self.minutes):
+            raise ValueError('give "steps", "minutes" or both')
+        return self
 
 
 class Run(Strict):
@@ -127,7 +147,7 @@ class Run(Strict):
     schedule: Schedule
     checkpoint_every: PositiveInt = 100
     threads: PositiveInt | None = None
-    workers: NonNegativeInt = 0  # processes that cut crops; 0 cuts them in the trainer
+    picture_memory_gb: NonNegativeFloat = PICTURE_MEMORY_GB  # on the device; pictures beyond it are read each time
 
     @property
     def checkpoint(self) -> Path:
@@ -141,8 +161,9 @@ class Run(Strict):
 
 
 class Recipe(Run):
-    UNCHANGEABLE: ClassVar[set[str]] = {"network", "frozen_through"}
+    UNCHANGEABLE: ClassVar[set[str]] = {"network", "frozen_through", "teacher"}
 
+    teacher: bool = False  # train the teacher, and not `network`
     network: Network = Network()
     start: Annotated[str, AfterValidator(_start)] = "imagenet"  # or random, a model, or another run's `out`
     frozen_through: str | None = None  # the backbone does not learn up to this module
@@ -153,11 +174,20 @@ class Recipe(Run):
     validation: Annotated[dict[str, Validation], Field(min_length=1)]
     tile: CropSide | None = None  # validate as the sum of tiles of this size, and not on whole pictures
     crops: Crops = Crops()
-    loss: Literal["poisson", "euclidean", "consistency"] = "poisson"
+    loss: Literal["poisson", "weighted-poisson", "euclidean", "consistency"] = "poisson"
     batch: Annotated[int, Field(ge=2)] = 16
     validate_every: PositiveInt = 2000
     cross_validate: bool = False  # five runs, in which "{fold}" in a split is 0 to 4
+    compile: bool | None = None  # with torch.compile; by default only on a GPU
     export: bool = True
+
+    @property
+    def bundle(self) -> Path:
+        return self.out / "bundle"
+
+    @property
+    def scores(self) -> Path:
+        return self.out / "scores.json"
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -165,6 +195,13 @@ class Recipe(Run):
             raise ValueError('give "data", except when the ranking schedule is "only"')
         if self.mix_styles and not self.frozen_through:
             raise ValueError('"mix_styles" needs "frozen_through"')
+        if self.ranking and self.ranking.schedule == "alternate" and not self.schedule.steps:
+            raise ValueError('the ranking schedule "alternate" needs "schedule.steps"')
+        if self.teacher:
+            if self.crops.size != WINDOW:
+                raise ValueError(f'the teacher needs "crops.size" to be {WINDOW}')
+            if unused := [key for key in NOT_FOR_TEACHER if getattr(self, key) != Recipe.model_fields[key].default]:
+                raise ValueError(f'the teacher has no use for "{unused[0]}"')
         return self
 
 

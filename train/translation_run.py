@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -9,94 +10,101 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.optim import Adam
+from torch.optim import Adam, Optimizer
 
 from counting.pictures import to_jpeg
-from counting.sizing import Rgb
+from train.augmentation.randomness import Randomness
+from train.augmentation.warping import to_bytes, warp
+from train.batches import Batch, draw_batch
 from train.checkpoint import TrainingState
-from train.data.batches import select
-from train.data.crops import load_fitted
 from train.data.exports import write_labels
-from train.data.sample import Sample
-from train.data.unlabelled import find_stills, load_still
-from train.devices import average_gradients, rank
-from train.loop import Batch, Progress, fit
+from train.data.placement import Placement
+from train.data.sample import Sample, load_fitted
+from train.data.selection import select
+from train.data.unlabelled import Still, VideoReader, find_stills
+from train.devices import average_gradients, rank, to_device
+from train.loop import Figures
 from train.losses import ssim
 from train.networks.translators import discriminator, generator
-from train.optimizers import rate_at, take_step
-from train.recipe import Translation
+from train.optimizers import take_step
+from train.picture_store import HeldPicture, PictureStore
+from train.recipe import Translate, Translation
+from train.resumable import Progress, fit
 
 OTHER = {"synthetic": "real", "real": "synthetic"}
 
 
-class Pairs:
-    """Unrelated crops from both domains. Like any batch, number n depends on the seed and n alone."""
+@dataclass(frozen=True, slots=True)
+class UnpairedCrops:
+    """Gives `synthetic` and `real`: unrelated crops of both domains, (crop, 3, side, side) from -1 to 1."""
 
-    def __init__(self, recipe: Translation) -> None:
-        self._recipe = recipe
-        self.synthetic, self._real = select(recipe.translate.synthetic), find_stills(recipe.translate.real)
+    store: PictureStore
+    synthetic: Sequence[Sample]
+    real: Sequence[Still]
+    count: int
+    side: int
 
-    def __getitem__(self, step: int) -> dict[str, Rgb]:
-        rng, side = np.random.default_rng([self._recipe.seed, step, rank()]), self._recipe.translate.size
-
-        def crop(rgb: Rgb) -> Rgb:
-            rows, columns = (
-                (rng.integers(max(length - side, 0) + 1) + np.arange(side)) % length for length in rgb.shape[:2]
-            )
-            return np.asarray(rgb[np.ix_(rows, columns[:: rng.choice([-1, 1])])])
-
-        draws = rng.integers([len(self.synthetic), len(self._real)], size=(self._recipe.translate.batch, 2))
+    def __call__(self, random: Randomness) -> Batch:
+        rng = random.host
+        synthetic = [self.synthetic[index] for index in rng.integers(len(self.synthetic), size=self.count)]
+        real = [self.real[index] for index in rng.integers(len(self.real), size=self.count)]
         return {
-            "synthetic": np.stack([crop(load_fitted(self.synthetic[index])[0]) for index in draws[:, 0]]),
-            "real": np.stack([crop(load_still(self._real[index])) for index in draws[:, 1]]),
+            "synthetic": torch.stack([self._crop(self.store.labelled(sample), rng) for sample in synthetic]),
+            "real": torch.stack([self._crop(self.store.unlabelled(still), rng) for still in real]),
         }
 
+    def _crop(self, picture: HeldPicture, rng: np.random.Generator) -> Tensor:
+        """On whole pixels, so that nothing is blurred."""
+        room = np.maximum(picture.layout.size_xy - self.side, 0).astype(int)
+        centre = rng.integers(room + 1) + self.side / 2
+        return 2 * warp(picture.rgb, Placement(centre, np.diag([rng.choice([-1.0, 1.0]), 1]), self.side)) - 1
 
-def train_translation(recipe: Translation, device: torch.device, progress: Progress) -> Path:
+
+def train_translation(recipe: Translation, device: torch.device, videos: VideoReader, progress: Progress) -> Path:
     """Returns the folder of the translated set."""
-    spec, pairs = recipe.translate, Pairs(recipe)
+    spec, store = recipe.translate, PictureStore(device, recipe.picture_memory_gb)
+    crops = UnpairedCrops(store, select(spec.synthetic), find_stills(spec.real, videos), spec.batch, spec.size)
     torch.manual_seed(recipe.seed)
-    into = nn.ModuleDict({domain: generator(spec.width, spec.residuals) for domain in OTHER})
-    judges = nn.ModuleDict({domain: discriminator(spec.width) for domain in OTHER})
-    both = nn.ModuleList([into, judges]).to(device)
-    state = TrainingState(
-        both, average := copy.deepcopy(both), [Adam(part.parameters(), betas=(0.5, 0.999)) for part in both]
-    )
-    fit(state, recipe, pairs, partial(_step, state, recipe, into, judges), progress)
+    generators = nn.ModuleDict({domain: generator(spec.width, spec.residuals) for domain in OTHER})  # into a domain
+    discriminators = nn.ModuleDict({domain: discriminator(spec.width) for domain in OTHER})
+    both = nn.ModuleList([generators, discriminators]).to(device)
+    state = TrainingState(both, copy.deepcopy(both), [Adam(part.parameters(), betas=(0.5, 0.999)) for part in both])
+    batches = partial(draw_batch, [crops], recipe.seed, device=device)
+    fit(state, recipe, batches, partial(_learn, spec, generators, discriminators, state.optimizers), progress)
     if not rank():
-        _write_translated(average.get_submodule("0.real"), pairs.synthetic, recipe.out / "translated")
+        _write_translated(state.average.get_submodule("0.real"), crops.synthetic, recipe.out / "translated")
     return recipe.out / "translated"
 
 
-def _step(
-    state: TrainingState, recipe: Translation, into: nn.ModuleDict, judges: nn.ModuleDict, batch: Batch
-) -> dict[str, float]:
-    def misjudged(domain: str, pictures: Tensor, as_true: bool) -> Tensor:
-        return (judges[domain](pictures) - float(as_true)).square().mean()  # type: ignore[no-any-return]
+def _learn(
+    spec: Translate,
+    generators: nn.ModuleDict,
+    discriminators: nn.ModuleDict,
+    optimizers: Sequence[Optimizer],
+    true: Batch,
+    learning_rate: float,
+) -> Figures:
+    def error(domain: str, pictures: Tensor, as_true: bool) -> Tensor:
+        return (discriminators[domain](pictures) - float(as_true)).square().mean()  # type: ignore[no-any-return]
 
-    def learn(part: int, loss: Tensor) -> float:
-        parameters = list((into, judges)[part].parameters())
+    def descend(loss: Tensor, networks: nn.Module, optimizer: Optimizer) -> None:
+        parameters = list(networks.parameters())
         loss.backward(inputs=parameters)
         average_gradients(parameters)
-        take_step([state.optimizers[part]], rate_at(state.step, recipe.schedule))
-        return loss.item()
+        take_step([optimizer], learning_rate)
 
-    true = {domain: _to_pixels(batch[domain]) for domain in OTHER}
-    made = {domain: into[domain](true[other]) for domain, other in OTHER.items()}
-    cycled = {domain: into[domain](made[other]) for domain, other in OTHER.items()}
-    adversarial = torch.stack([misjudged(domain, made[domain], True) for domain in OTHER]).sum()
+    made = {domain: generators[domain](true[other]) for domain, other in OTHER.items()}
+    cycled = {domain: generators[domain](made[other]) for domain, other in OTHER.items()}
+    adversarial = torch.stack([error(domain, made[domain], True) for domain in OTHER]).sum()
     cycle = torch.stack([functional.l1_loss(cycled[domain], true[domain]) for domain in OTHER]).sum()
     structure = torch.stack([1 - ssim(cycled[domain], true[domain]) for domain in OTHER]).sum()
-    loss = learn(0, adversarial + recipe.translate.cycle_weight * cycle + recipe.translate.ssim_weight * structure)
-    judging = [
-        misjudged(domain, true[domain], True) + misjudged(domain, made[domain].detach(), False) for domain in OTHER
-    ]
-    return {
-        "loss": loss,
-        "judges": learn(1, torch.stack(judging).mean()),
-        "cycle": cycle.item(),
-        "1 - ssim": structure.item(),
-    }
+    loss = adversarial + spec.cycle_weight * cycle + spec.ssim_weight * structure
+    descend(loss, generators, optimizers[0])
+
+    errors = [error(domain, true[domain], True) + error(domain, made[domain].detach(), False) for domain in OTHER]
+    discriminators_loss = torch.stack(errors).mean()
+    descend(discriminators_loss, discriminators, optimizers[1])
+    return {"loss": loss, "discriminators": discriminators_loss, "cycle": cycle, "1 - ssim": structure}
 
 
 @torch.no_grad()
@@ -104,13 +112,8 @@ def _write_translated(into_real: nn.Module, samples: Sequence[Sample], folder: P
     folder.mkdir(exist_ok=True)
     heads, device = {}, next(into_real.parameters()).device
     for number, sample in enumerate(samples):
-        rgb, heads[f"{number:06}.jpg"] = load_fitted(sample)
-        pixels = into_real(_to_pixels(torch.from_numpy(rgb)[None].to(device)))[0].permute(1, 2, 0)
-        (folder / f"{number:06}.jpg").write_bytes(
-            to_jpeg(((pixels + 1) * 127.5).round().byte().contiguous().cpu().numpy(), 95)
-        )
+        name = f"{number:06}.jpg"
+        rgb, heads[name] = load_fitted(sample)
+        translated = into_real(to_device(rgb[None], device).permute(0, 3, 1, 2) / 127.5 - 1)
+        (folder / name).write_bytes(to_jpeg(to_bytes((translated + 1) / 2)[0].cpu().numpy(), 95))
     write_labels(folder, heads)
-
-
-def _to_pixels(rgb: Tensor) -> Tensor:
-    return rgb.permute(0, 3, 1, 2) / 127.5 - 1

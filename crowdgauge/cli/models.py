@@ -57,25 +57,28 @@ def evaluate(
 
 
 @app.command()
-def train(recipe: Annotated[Path, Argument(help="A recipe's YAML file.")]) -> None:
-    """Run a training recipe, or go on with it, and print what it made."""
+def train(recipes: Annotated[list[Path], Argument(help="Recipes' YAML files.")]) -> None:
+    """Run training recipes in turn, or go on with them, and print what they made."""
     from crowdgauge.config.recipes import load_stages
+    from crowdgauge.video_reader import FileVideoReader
     from train.recipe import Run
 
-    stages = load_stages(recipe)
+    jobs = [load_stages(recipe) for recipe in recipes]
     with needs_extra("train"):
-        from train.run import run_stages
+        from train.run import StepReport, run_stages
 
     with progress_bar(stdout_above=sys.stdout.isatty()) as bar:
         task = bar.add_task("reading the data", total=None)
 
-        def show(run: Run, step: int, loss: float) -> None:
-            bar.update(task, completed=step, total=run.schedule.steps, description=f"{run.name}, loss {loss:6.1f}")
-            if not sys.stderr.isatty() and step % run.checkpoint_every == 0:
-                log.info("%s: step %d of %d, loss %.1f", run.name, step, run.schedule.steps, loss)
+        def show(run: Run, report: StepReport) -> None:
+            loss = report.figures["loss"]
+            bar.update(task, completed=100 * report.spent, total=100, description=f"{run.name}, loss {loss:6.1f}")
+            if not sys.stderr.isatty() and report.step % run.checkpoint_every == 0:
+                log.info("%s: step %d, %.0f%% done, loss %.1f", run.name, report.step, 100 * report.spent, loss)
 
-        for made in run_stages(stages, show):
-            print(made.resolve(), flush=True)
+        for stages in jobs:
+            for made in run_stages(stages, FileVideoReader(), show):
+                print(made.resolve(), flush=True)
 
 
 @app.command()

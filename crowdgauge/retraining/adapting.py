@@ -11,7 +11,7 @@ import numpy as np
 from counting.bundle import Bundle
 from counting.sizing import Rgb, Size, fit
 from crowdgauge.simulator.extremes import extremes
-from train.adaptation import Lessons, adapt
+from train.adaptation import AdaptationData, adapt
 from train.data.collage import collage, cut_outs
 from train.data.sample import Sample
 from train.data.site import SitePictures
@@ -35,8 +35,8 @@ def adapt_to_site(
 ) -> None:
     """Ends about `minutes` after `started`, on the monotonic clock. `progress` is given the share that is done."""
     log.info("adapting %s to %s", base.name, site)
-    lessons = Lessons(site, *rehearsal(site.with_heads, int(np.clip(minutes * HALLS_PER_MINUTE, *HALLS))))
-    adapt(base, lessons, out, card, started + 60 * minutes, lambda run, step, _: progress(step / run.schedule.steps))
+    data = AdaptationData(site, *rehearsal(site.with_heads, int(np.clip(minutes * HALLS_PER_MINUTE, *HALLS))))
+    adapt(base, data, out, card, started + 60 * minutes, progress)
 
 
 def rehearsal(labelled: Sequence[Sample], halls: int) -> tuple[list[Rgb], list[tuple[Rgb, Rgb]]]:

@@ -41,10 +41,11 @@ def trained():
     def run(path):
         """The losses of the steps that were taken."""
         from crowdgauge.config.recipes import load_stages
+        from crowdgauge.video_reader import FileVideoReader
         from train.run import run_stages
 
         losses = []
-        list(run_stages(load_stages(path), lambda run, step, loss: losses.append(loss)))
+        list(run_stages(load_stages(path), FileVideoReader(), lambda _, report: losses.append(report.figures["loss"])))
         return losses
 
     return run

@@ -1,20 +1,25 @@
 import json
 import shutil
+from fractions import Fraction
 
+import av
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from counting.errors import InputError
+from counting.sizing import input_size
 from crowdgauge.simulator.dataset import simulate
+from crowdgauge.video_reader import FileVideoReader
+from ingest.recording import read_video
+from tests.support.clips import number_of, numbered_clip
 from tests.support.needs import need_data
-from train.data.crops import random_crop
-from train.data.damage import recolour
 from train.data.datasets import read_dataset
-from train.data.disguise import hide_behind, recolour_hair
+from train.data.selection import select
 from train.data.targets import density_target
-from train.recipe import Crops
+from train.data.unlabelled import find_stills, load_still
+from train.recipe import Labelled, Pictures
 from train.scores import score, score_by_size
 
 COORDINATE = st.floats(0, 63.5, width=32)
@@ -27,27 +32,8 @@ def test_a_target_sums_to_its_heads_even_at_the_border(heads):
     )
 
 
-@given(st.integers(0, 10**6))
-def test_a_crop_near_clutter_shows_the_detail_that_is_not_people(seed):
-    rng, rgb = np.random.default_rng(seed), np.zeros((320, 640, 3), np.uint8)
-    rgb[192:256, 64:128, 0] = rgb[64:128, 512:576, 1] = rng.integers(2, size=(64, 64)) * 255
-    crops, heads = Crops(size=128, near_head=0, near_clutter=1), np.array([[530, 80], [560, 110]], np.float32)
-    crop, kept = random_crop(rgb, heads, crops, (1, 1), rng)
-    assert (crop[..., 0].any(), crop[..., 1].any(), len(kept)) == (True, False, 0)
-
-
 def test_a_target_peaks_in_its_heads_cell():
     assert np.unravel_index(density_target(np.array([[52, 20]], np.float32), 64, 8, (4, 8)).argmax(), (8, 8)) == (2, 6)
-
-
-@given(st.integers(0, 10**6), st.sampled_from([Crops(), Crops(skew=1)]))
-def test_heads_follow_the_picture_through_zoom_tilt_skew_and_flip(seed, crops):
-    rgb = np.zeros((300, 400, 3), np.uint8)
-    rgb[116:124, 256:264] = 255
-    crop, heads = random_crop(rgb, np.array([[260, 120]], np.float32), crops, (0.7, 1.5), np.random.default_rng(seed))
-    for x, y in heads[((heads > 12) & (heads < 244)).all(axis=1)]:
-        rows, columns = np.indices(crop.shape[:2]) + 0.5
-        assert [np.average(axis, weights=crop[..., 0]) for axis in (columns, rows)] == pytest.approx([x, y], abs=0.2)
 
 
 @pytest.mark.parametrize(
@@ -105,29 +91,32 @@ def test_scores():
     assert [quarter.bias for quarter in score_by_size([30, 1, 2, 3], [40, 1, 2, 3])] == [0, 0, 0, -10]
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_scenery_takes_away_exactly_the_heads_that_it_hides(seed):
-    heads = np.random.default_rng(seed).uniform(0, 128, (200, 2)).astype(np.float32)
-    crowd, scenery = np.full((128, 128, 3), 200, np.uint8), np.zeros((128, 128, 3), np.uint8)
-    rgb, left = hide_behind(crowd, heads, scenery, np.random.default_rng(seed))
-    shown = rgb[heads[:, 1].astype(int), heads[:, 0].astype(int), 0]
-    assert (shown == 200).sum() <= len(left) <= (shown > 0).sum() < 200
-    assert (rgb[left[:, 1].astype(int), left[:, 0].astype(int)] > 0).all()
+def test_a_source_can_keep_only_the_pictures_with_so_many_people(scenes):
+    counts = sorted(len(sample.heads_xy) for sample in read_dataset(scenes, "all"))
+    kept = select(Labelled(path=scenes, split="all", people=(counts[2], counts[6])))
+    assert sorted(len(sample.heads_xy) for sample in kept) == counts[2:7]
+    with pytest.raises(InputError, match="no picture has from 9000 to 9001 people"):
+        select(Labelled(path=scenes, split="all", people=(9000, 9001)))
 
 
-@given(st.integers(0, 10**6))
-def test_false_colours_leave_grey_grey_and_a_head_where_it_was(seed):
-    rgb = np.full((64, 64, 3), 220, np.uint8)
-    rgb[20:30, 40:50] = 20
-    changed = recolour(rgb, np.random.default_rng(seed))
-    assert np.ptp(changed, axis=2).max() <= 3
-    assert ((changed[..., 0] < changed[0, 0, 0]) == (rgb[..., 0] == 20)).all()
+def test_videos_give_a_still_every_two_seconds(tmp_path):
+    numbered_clip(tmp_path / "c.mp4", 150, gop_s=3)
+    stills = find_stills([Pictures(path=tmp_path)], FileVideoReader())
+    assert [number_of(load_still(still)) for still in stills] == [0, 50, 100]
 
 
-def test_dark_heads_are_given_other_colours_and_light_ground_is_not():
-    rgb, heads = np.full((128, 128, 3), 180, np.uint8), np.mgrid[16:128:32, 16:128:32].reshape(2, -1).T
-    for x, y in heads:
-        rgb[y - 5 : y + 5, x - 5 : x + 5] = 10
-    changed = (recolour_hair(rgb, heads.astype(np.float32), np.random.default_rng(0)) != rgb).any(axis=2)
-    assert 0 < changed[heads[:, 1], heads[:, 0]].sum() < len(heads)
-    assert not changed[rgb[..., 0] == 180].any()
+def test_a_video_with_wide_pixels_is_learned_in_the_shape_in_which_it_is_served(tmp_path):
+    with av.open(str(tmp_path / "c.mp4"), "w") as video:
+        stream = video.add_stream("h264", 25, width=320, height=360)
+        stream.codec_context.sample_aspect_ratio = Fraction(2)
+        for frame in (av.VideoFrame.from_ndarray(np.zeros((360, 320, 3), np.uint8)), None):
+            video.mux(stream.encode(frame))
+    [still] = find_stills([Pictures(path=tmp_path)], FileVideoReader())
+    [served] = read_video(tmp_path / "c.mp4", input_size)
+    assert load_still(still).shape == served.rgb.shape == (672, 1184, 3)
+
+
+def test_a_file_that_is_no_video_is_named(tmp_path):
+    (tmp_path / "c.mp4").write_text("no")
+    with pytest.raises(InputError, match=r"c\.mp4: not a readable video"):
+        find_stills([Pictures(path=tmp_path)], FileVideoReader())

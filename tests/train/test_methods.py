@@ -13,13 +13,12 @@ from hypothesis import strategies as st
 
 from counting.runtimes.cpu import CpuRuntime, Graph
 from crowdgauge.config.recipes import load_stages
+from crowdgauge.video_reader import FileVideoReader
 from tests.support.clips import numbered_clip
 from tests.support.needs import ROOT, need_module
 from tests.support.processes import free_port
-from train.data.batches import Batches
 from train.data.datasets import read_dataset
-from train.data.unlabelled import find_stills, load_still, nested_crops
-from train.recipe import Network, Pictures
+from train.recipe import Network
 
 need_module("torch")
 
@@ -30,14 +29,16 @@ from train.checkpoint import read_groups  # noqa: E402
 from train.graphs import to_fp16, trace  # noqa: E402
 from train.int8 import Quantiser, round_keeping_sums  # noqa: E402
 from train.networks.counter import CountingNetwork  # noqa: E402
-from train.optimizers import ConvMuon, rate_at  # noqa: E402
+from train.optimizers import ConvMuon  # noqa: E402
+from train.recipe_batches import RecipeBatches  # noqa: E402
+from train.schedule import learning_rate_at  # noqa: E402
 
 RECIPES = ROOT / "train/recipes"
 
 
 @pytest.mark.parametrize("path", sorted(RECIPES.rglob("*.yaml")), ids=lambda path: str(path.relative_to(RECIPES)))
 def test_every_recipe_is_valid_and_writes_under_runs(path):
-    assert all(stage.out.resolve().is_relative_to(ROOT / "runs") for stage in load_stages(path))
+    assert all(stage.out.resolve().is_relative_to((ROOT / "runs").resolve()) for stage in load_stages(path))
 
 
 @pytest.mark.parametrize(("fusion", "stride", "fused"), [("awf", 4, (512, 16, 16)), ("buf", 16, (2048, 4, 4))])
@@ -47,7 +48,7 @@ def test_the_papers_shapes_at_a_quarter_of_its_size(fusion, stride, fused):
     levels = network.backbone(torch.zeros(1, 3, 64, 64))
     assert [level.shape[1:] for level in levels] == [(512, 16, 16), (1024, 8, 8), (2048, 4, 4)]
     assert network.levels(levels).shape[1:] == fused
-    assert [rate_at(step, recipe.schedule) for step in (0, 5800)] == pytest.approx([1e-4, 0.95e-4])
+    assert [learning_rate_at(recipe.schedule, step, 0) for step in (0, 5800)] == pytest.approx([1e-4, 0.95e-4])
 
 
 @pytest.mark.parametrize(
@@ -103,6 +104,18 @@ def test_the_consistency_loss_by_hand():
     assert losses.consistency(density, target).item() == pytest.approx(2 / 16 + 100 * (0 + 0.5 / 4 + 2 / 16))
 
 
+@pytest.mark.parametrize("loss", [losses.poisson, losses.weighted_poisson])
+def test_a_poisson_loss_does_not_read_a_doubtful_crowd_low(loss):
+    """Each crop is equally likely to hold none or forty, so the best guess is twenty."""
+    targets = torch.stack([torch.zeros(16, 16), torch.full((16, 16), 40 / 256)])
+    slopes = []
+    for people in (19, 21):
+        guess = torch.full((16, 16), people / 256, requires_grad=True)
+        slopes.append(torch.autograd.grad(loss(guess.expand(2, -1, -1), targets).sum(), guess)[0].sum())
+    assert slopes[0] < 0 < slopes[1]
+    assert loss(targets, targets).tolist() == pytest.approx([0, 0], abs=1e-3)
+
+
 @given(st.lists(st.lists(st.integers(0, 9), min_size=5, max_size=5), min_size=1, max_size=5))
 def test_the_hinge_is_the_sum_over_all_pairs(rows):
     by_hand = sum(max(0, row[inner] - row[outer]) for row in rows for inner in range(5) for outer in range(inner))
@@ -121,22 +134,6 @@ def test_ssim_is_one_for_a_picture_and_itself_and_falls_with_noise():
     )
 
 
-@given(st.integers(0, 10**6))
-def test_each_ranked_crop_lies_inside_the_one_before(seed):
-    coordinates = np.dstack([*np.indices((160, 240)), np.zeros((160, 240))]).astype(np.uint8)
-    crops = nested_crops(coordinates, 64, np.random.default_rng(seed))[..., :2].astype(int)
-    low, high = crops.min(axis=(1, 2)), crops.max(axis=(1, 2))
-    assert (np.diff(low, axis=0) > 0).all() and (np.diff(high, axis=0) < 0).all()
-    assert (high - low)[1:] / (high - low)[:-1] == pytest.approx(np.full((4, 2), 0.75), abs=0.04)
-
-
-def test_videos_give_a_still_every_two_seconds(tmp_path):
-    from tests.support.clips import number_of
-
-    numbered_clip(tmp_path / "c.mp4", 150, gop_s=3)
-    assert [number_of(load_still(still)) for still in find_stills([Pictures(path=tmp_path)])] == [0, 50, 100]
-
-
 def ranked(scenes, schedule):
     return {
         "pictures": [{"path": str(scenes), "split": "all"}],
@@ -152,8 +149,8 @@ def test_the_ranking_schedules(recipe_file, scenes, schedule, kinds):
     [recipe] = load_stages(
         recipe_file(5, ranking=ranked(scenes, schedule), **({"data": []} if schedule == "only" else {}))
     )
-    batches = Batches.read(recipe)
-    assert "".join(" LRB"[("rgb" in batches[step]) + 2 * ("nested" in batches[step])] for step in range(5)) == kinds
+    batches = RecipeBatches(recipe, torch.device("cpu"), FileVideoReader())
+    assert "".join(" LRB"[("rgb" in batches(step)) + 2 * ("nested" in batches(step))] for step in range(5)) == kinds
 
 
 def test_a_chain_hands_its_weights_on_and_resumes_in_the_middle(recipe_file, trained, scenes, tmp_path):
@@ -161,7 +158,9 @@ def test_a_chain_hands_its_weights_on_and_resumes_in_the_middle(recipe_file, tra
         return read_groups(tmp_path / stage / "checkpoint.safetensors")["average"]["decoder.0.weight"]
 
     rank = recipe_file(2, "rank", data=[], ranking=ranked(scenes, "only"), seed=1)
-    recipe_file(2, "tune", schedule={"rate": 1e-9}, ranking=ranked(scenes, "joint"), loss="consistency", tile=512)
+    recipe_file(
+        2, "tune", schedule={"learning_rate": 1e-9}, ranking=ranked(scenes, "joint"), loss="consistency", tile=512
+    )
     (tmp_path / "chain.yaml").write_text("stages: [rank.yaml, tune.yaml]")
     trained(rank)
     assert len(trained(tmp_path / "chain.yaml")) == 2
@@ -195,7 +194,7 @@ def test_se_cyclegan_learns_and_writes_a_set_that_a_counter_trains_on(recipe_fil
         "out": "gan",
         "translate": translate,
         "threads": 1,
-        "schedule": {"steps": 40, "rate": 0.003, "warm_up": 0},
+        "schedule": {"steps": 40, "learning_rate": 0.003, "warm_up": 0},
     }
     (tmp_path / "gan.yaml").write_text(yaml.safe_dump(gan))
     recipe_file(1, data=[{"path": "gan/translated"}])

@@ -12,8 +12,8 @@ from crowdgauge.config.recipes import load_stages
 from tests.support.needs import ROOT, need_data, need_module
 from tests.support.processes import wait_for
 from tests.support.product import COMMAND, crowdgauge
-from train.data.crops import load_fitted
 from train.data.datasets import read_dataset
+from train.data.sample import load_fitted
 from train.recipe import Network
 
 need_module("torch")
@@ -37,9 +37,9 @@ def shipped():
 
 def test_the_loop_learns(recipe_file, trained):
     """Against a run on the same batches that learns nothing, since batches differ more than that."""
-    crops = {"size": 64, "near_head": 1, "damage": 0}
+    crops = {"size": 64, "near_head": 1, "photometric": 0}
     idle, learning = (
-        trained(recipe_file(80, str(rate), crops=crops, schedule={"rate": rate})) for rate in (1e-9, 0.004)
+        trained(recipe_file(80, str(rate), crops=crops, schedule={"learning_rate": rate})) for rate in (1e-9, 0.004)
     )
     assert np.mean(learning[-30:]) < 0.8 * np.mean(idle[-30:])
 
@@ -108,7 +108,7 @@ def test_a_loss_that_is_not_finite_stops_the_run_and_spares_the_checkpoint(recip
     trained(recipe_file(2))
     saved = (tmp_path / "run/checkpoint.safetensors").read_bytes()
     with pytest.raises(InputError, match="the loss is"):
-        trained(recipe_file(30, schedule={"rate": 1e30}))
+        trained(recipe_file(30, schedule={"learning_rate": 1e30}))
     assert (tmp_path / "run/checkpoint.safetensors").read_bytes() == saved
 
 
@@ -121,7 +121,7 @@ def test_train_survives_kill_9_and_exports_a_bundle_that_counts(recipe_file, tmp
         "fixed_statistics": True,  # twelve steps are too few to settle on those of four simulated crops
         "crops": {"size": 192},
     }
-    recipe = recipe_file(12, schedule={"rate": 1e-5}, **settings)
+    recipe = recipe_file(12, schedule={"learning_rate": 1e-5}, **settings)
     with subprocess.Popen([*COMMAND, "train", recipe]) as first:
         wait_for((tmp_path / "run/checkpoint.safetensors").exists, 180, 0.02)
         first.kill()

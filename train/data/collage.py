@@ -7,8 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from counting.sizing import Rgb, Size, resize
-from train.data.crops import load_fitted
-from train.data.sample import Sample
+from train.data.sample import Sample, load_fitted
 
 CUT = Size(40, 64)  # around a head and shoulders, at input size
 HEAD_ROW = 14

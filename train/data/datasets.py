@@ -8,7 +8,7 @@ from counting.errors import InputError
 from train.data import published
 from train.data.exports import exported
 from train.data.gcc import gcc
-from train.data.sample import Sample, Splits, as_points, pictures_in
+from train.data.sample import NO_HEADS, Sample, Splits, pictures_in
 
 VALIDATION_EVERY = 10
 FOLDS = 5
@@ -38,7 +38,7 @@ def read_dataset(folder: Path, split: str | None = None) -> list[Sample]:
 
 def read_pictures(folder: Path, split: str) -> list[Sample]:
     """A folder of pictures with no labels, which are its `train` split. They come with no heads."""
-    return _split_of(folder, {"train": [Sample(picture, as_points([])) for picture in pictures_in(folder)]}, split)
+    return _split_of(folder, {"train": [Sample(picture, NO_HEADS) for picture in pictures_in(folder)]}, split)
 
 
 def _split_of(folder: Path, splits: Splits, split: str | None) -> list[Sample]:

@@ -14,11 +14,13 @@ from scipy.io.matlab import MatReadError
 
 from counting.errors import InputError
 from counting.formats import PICTURE_SUFFIXES
-from counting.sizing import STANDARD_PIXELS
+from counting.pictures import read_picture
+from counting.sizing import STANDARD_PIXELS, Rgb, fit
 
 Points = NDArray[np.float32]
 Picked = TypeVar("Picked")
 
+NO_HEADS: Points = np.zeros((0, 2), np.float32)
 MAX_LABEL_BYTES = 2**30
 MALFORMED = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError, SyntaxError, MatReadError)
 
@@ -48,6 +50,14 @@ class Sample:
 
 
 Splits = dict[str, list[Sample]]
+
+
+def load_fitted(sample: Sample) -> tuple[Rgb, Points]:
+    """The picture and its heads at the size at which it would be served."""
+    original = read_picture(sample.picture)
+    rgb = fit(original, sample.input_pixels)
+    size = np.array(rgb.shape[1::-1], np.float32)
+    return rgb, np.clip(sample.heads_xy * size / original.shape[1::-1], 0, size - 0.01).astype(np.float32)
 
 
 def pictures_in(folder: Path) -> list[Path]:

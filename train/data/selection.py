@@ -21,7 +21,13 @@ def select(data: Labelled) -> list[Sample]:
             raise InputError(f"{data.path}: no picture passes the scene filter, which needs a set with GCC's lists")
     for sample in samples:
         upright_size(sample.picture)
-    return model_labelled(samples) if taught else samples
+    if taught:
+        samples = model_labelled(samples, data.label_pixels or data.input_pixels)
+    if people := data.people:
+        samples = [sample for sample in samples if people[0] <= len(sample.heads_xy) <= people[1]]
+        if not samples:
+            raise InputError(f"{data.path}: no picture has from {people[0]} to {people[1]} people")
+    return samples
 
 
 def _passes(sample: Sample, scenes: SceneFilter) -> bool:

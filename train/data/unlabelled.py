@@ -1,35 +1,37 @@
-"""Pictures with no labels, and nested crops of them (Liu, van de Weijer and Bagdanov, CVPR 2018)."""
+"""Pictures and frames of videos, with no labels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, field
 from pathlib import Path
-
-import av
-import numpy as np
-from av.container import InputContainer
-from numpy.random import Generator
+from typing import Protocol
 
 from counting.errors import InputError
 from counting.formats import PICTURE_SUFFIXES, VIDEO_SUFFIXES
 from counting.pictures import read_picture, upright_size
-from counting.sizing import STANDARD_PIXELS, Rgb, Size, fit, resize
+from counting.sizing import STANDARD_PIXELS, Rgb, fit
 from train.data.datasets import read_dataset
 from train.recipe import Pictures
 
 VIDEO_STEP_S = 2
-CACHED_PICTURES = 1000
-NESTED, SHRINK, ANCHOR_AREA = 5, 0.75, 1 / 8
+
+
+class VideoReader(Protocol):
+    """`train` decodes no video itself, so that it learns from frames as they are served. Both raise `InputError`."""
+
+    def duration_s(self, path: Path) -> float: ...
+
+    def frame_at(self, path: Path, time_s: float, input_pixels: int) -> Rgb: ...
 
 
 @dataclass(frozen=True, slots=True)
 class Still:
     path: Path
-    time_s: float | None = None  # in a video
     input_pixels: int = STANDARD_PIXELS
+    time_s: float = 0  # from a video's start
+    video_reader: VideoReader | None = field(default=None, compare=False)  # None for a picture
 
 
-def find_stills(sources: Sequence[Pictures], videos: object = None) -> list[Still]:
+def find_stills(sources: Sequence[Pictures], videos: VideoReader) -> list[Still]:
     """Every file is opened now, so that a bad one is named before training starts."""
     stills = []
     for source in sources:
@@ -37,51 +39,24 @@ def find_stills(sources: Sequence[Pictures], videos: object = None) -> list[Stil
             paths = [sample.picture for sample in read_dataset(source.path, source.split)]
         else:
             paths = sorted(source.path.rglob("[!.]*")) if source.path.is_dir() else [source.path]
-        found = [still for path in paths for still in _stills_in(path)]
+        found = [still for path in paths for still in _stills_in(path, videos)]
         if not found:
             raise InputError(f"{source.path}: no pictures or videos")
         stills += found
     return stills
 
 
-@lru_cache(CACHED_PICTURES)
 def load_still(still: Still) -> Rgb:
-    if still.time_s is None:
-        return fit(read_picture(still.path), still.input_pixels)
-    with _open_video(still.path) as video:
-        video.seek(int(still.time_s * av.time_base))
-        for frame in video.decode(video=0):
-            if (frame.time or 0) >= still.time_s:
-                break
-        upright = np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90))
-        return fit(np.ascontiguousarray(upright, np.uint8), still.input_pixels)
+    if still.video_reader:
+        return still.video_reader.frame_at(still.path, still.time_s, still.input_pixels)
+    return fit(read_picture(still.path), still.input_pixels)
 
 
-def nested_crops(rgb: Rgb, side: int, rng: Generator) -> Rgb:
-    """Concentric squares, largest first, each resized to `side`: none holds more people than the one before."""
-    size = np.array(rgb.shape[1::-1])
-    anchor = size * (0.5 + ANCHOR_AREA**0.5 * rng.uniform(-0.5, 0.5, 2))
-    reaches = np.minimum(anchor, size - anchor).min() * SHRINK ** np.arange(NESTED)
-    boxes = (np.concatenate([anchor - reach, anchor + reach]).round().astype(int) for reach in reaches)
-    return np.stack([resize(rgb[top:bottom, left:right], Size(side, side)) for left, top, right, bottom in boxes])
-
-
-def _open_video(path: Path) -> InputContainer:
-    return av.open(f"file:{path}", container_options={"protocol_whitelist": "file"}, metadata_errors="ignore")
-
-
-def _stills_in(path: Path) -> list[Still]:
+def _stills_in(path: Path, videos: VideoReader) -> list[Still]:
     if path.suffix.lower() in PICTURE_SUFFIXES:
         upright_size(path)
         return [Still(path)]
     if path.suffix.lower() not in VIDEO_SUFFIXES:
         return []
-    try:
-        with _open_video(path) as video:
-            start_s = next(video.decode(video=0)).time or 0
-            return [
-                Still(path, start_s + second)
-                for second in range(0, (video.duration or 0) // av.time_base or 1, VIDEO_STEP_S)
-            ]
-    except (av.FFmpegError, IndexError, StopIteration) as error:
-        raise InputError(f"{path}: not a readable video") from error
+    seconds = range(0, max(int(videos.duration_s(path)), 1), VIDEO_STEP_S)
+    return [Still(path, time_s=second, video_reader=videos) for second in seconds]

@@ -9,6 +9,8 @@ from torch import Tensor, nn
 
 from counting.errors import InputError
 
+Restyle = Callable[[Tensor], Tensor]
+
 
 class Backbone(nn.Module):
     """The network's modules in order, up to the deepest level; whatever follows is dropped."""
@@ -36,10 +38,13 @@ class Backbone(nn.Module):
         self.strides = [64 // level.shape[2] for level in probe]
         self.train()
 
-    def forward(self, pixels: Tensor) -> list[Tensor]:
+    def forward(self, pixels: Tensor, restyle: Restyle | None = None) -> list[Tensor]:
+        """`restyle` changes what the frozen layers hand on."""
         levels = {}
         for position, unit in enumerate(self.units):
             pixels = unit(pixels)
+            if restyle is not None and position == self._frozen - 1:
+                pixels = restyle(pixels)
             if position in self._ends:
                 levels[position] = pixels
         return [levels[end] for end in self._ends]
@@ -53,12 +58,10 @@ class Backbone(nn.Module):
         pixels, finer = torch.zeros(1, 3, 64, 64, device=next(self.parameters()).device), 0
         with torch.no_grad():
             for unit in copy.deepcopy(self.units).eval():
-                finer += (pixels := unit(pixels)).shape[2] > 64 // stride
+                pixels = unit(pixels)
+                if pixels.shape[2] > 64 // stride:
+                    finer += 1
         self._freeze(finer)
-
-    def after_frozen(self, change: Callable[[Tensor], Tensor]) -> None:
-        """Change what the frozen layers hand on."""
-        self.units[self._frozen - 1].register_forward_hook(lambda _, __, features: change(features))
 
     def _freeze(self, units: int) -> None:
         self._frozen = units

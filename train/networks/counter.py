@@ -10,7 +10,7 @@ from torch.nn import functional
 from counting.errors import InputError
 from counting.sizing import SIDE_STEP
 from train.networks.awf import Awf
-from train.networks.backbone import Backbone
+from train.networks.backbone import Backbone, Restyle
 from train.networks.buf import Buf
 from train.recipe import Network
 
@@ -48,7 +48,8 @@ class CountingNetwork(nn.Module):
         if self.levels.stride != spec.stride:
             raise InputError(f"network.stride: these levels and this fusion give {self.levels.stride}")
         if spec.decoder == "3x3":
-            self.decoder = nn.Sequential(output := nn.Conv2d(self.levels.width, 1, 3, padding=1))
+            output = nn.Conv2d(self.levels.width, 1, 3, padding=1)
+            self.decoder = nn.Sequential(output)
         else:
             output = nn.Conv2d(spec.block_width, 1, 1)
             self.decoder = nn.Sequential(
@@ -59,12 +60,12 @@ class CountingNetwork(nn.Module):
         self.register_buffer("scale", 1 / deviation)
         self.register_buffer("shift", -mean / deviation)
 
-    def forward(self, rgb: Tensor) -> Tensor:
-        return self.decode(self.fuse(rgb))
+    def forward(self, rgb: Tensor, restyle: Restyle | None = None) -> Tensor:
+        return self.decode(self.fuse(rgb, restyle))
 
-    def fuse(self, rgb: Tensor) -> Tensor:
+    def fuse(self, rgb: Tensor, restyle: Restyle | None = None) -> Tensor:
         pixels = torch.addcmul(self.shift, rgb.float().permute(0, 3, 1, 2), self.scale)
-        return self.levels(self.backbone(pixels))  # type: ignore[no-any-return]
+        return self.levels(self.backbone(pixels, restyle))  # type: ignore[no-any-return]
 
     def decode(self, fused: Tensor) -> Tensor:
         with torch.autocast(fused.device.type, enabled=False):

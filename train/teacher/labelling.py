@@ -5,6 +5,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -27,23 +28,23 @@ def teacher_density(fitted: Rgb) -> Density:
     return _teacher().density([fitted])[0]
 
 
-def model_labelled(samples: Sequence[Sample]) -> list[Sample]:
+def model_labelled(samples: Sequence[Sample], pixels: int) -> list[Sample]:
     """For a recipe. The maps are cached, so that a run resumes at once."""
     labelled = []
     for number, sample in enumerate(samples, start=1):
-        heads = propose_heads(_cached_density(sample)) * upright_size(sample.picture)
+        heads = propose_heads(_cached_density(sample.picture, pixels)) * upright_size(sample.picture)
         labelled.append(replace(sample, heads_xy=as_points(heads)))
         if number % LOG_EVERY == 0:
             log.info("the teacher has labelled %d of %d pictures", number, len(samples))
     return labelled
 
 
-def _cached_density(sample: Sample) -> Density:
-    name = f"{checksum(sample.picture.read_bytes())[:24]}-{sample.input_pixels}"
+def _cached_density(picture: Path, pixels: int) -> Density:
+    name = f"{checksum(picture.read_bytes())[:24]}-{pixels}"
     path = cache_folder() / f"teacher-{teacher_bundle().version}" / name
     if stored := read_cached(path):
         return np.asarray(np.load(io.BytesIO(stored)))
-    density = teacher_density(fit(read_picture(sample.picture), sample.input_pixels))
+    density = teacher_density(fit(read_picture(picture), pixels))
     np.save(file := io.BytesIO(), density)
     store_cached(path, file.getvalue())
     return density

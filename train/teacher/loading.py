@@ -5,6 +5,7 @@ import logging
 import os
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from counting.bundle import WEIGHTS, Bundle
 from counting.errors import InputError
 from counting.runtimes.protocol import Density
 from counting.sizing import Rgb
-from train.devices import mixed_precision
+from train.devices import mixed_precision, to_device
 from train.graphs import OPSET
 from train.teacher.network import BACKBONE, TeacherNetwork
 from train.teacher.windows import WINDOW
@@ -27,18 +28,22 @@ BACKBONE_VARIABLE, BACKBONE_FILE = "CROWDGAUGE_BACKBONE_DIR", "model.safetensors
 WINDOWS_AT_ONCE = 32
 
 
-def load_teacher(bundle: Bundle) -> TeacherNetwork:
-    """For counting: the adapters are merged into the backbone."""
+def untrained_teacher() -> TeacherNetwork:
     folder = os.environ.get(BACKBONE_VARIABLE)
     source = str(Path(folder, BACKBONE_FILE)) if folder else f"huggingface.co/timm/{BACKBONE}"
     log.info("loading the teacher's backbone (350 MB) from %s", source)
     try:
-        network = TeacherNetwork(Path(source) if folder else None)
+        return TeacherNetwork(Path(source) if folder else None)
     except (OSError, RuntimeError, SafetensorError) as error:
         raise InputError(
             f"cannot load the teacher's backbone from {source} ({type(error).__name__}); "
             f"put {BACKBONE_FILE} of timm/{BACKBONE} in a folder, and name that in {BACKBONE_VARIABLE}"
         ) from error
+
+
+def load_teacher(bundle: Bundle) -> TeacherNetwork:
+    """For counting: the adapters are merged into the backbone."""
+    network = untrained_teacher()
     network.load_state_dict(network.state_dict() | load(bundle.read(WEIGHTS)))
     for owner, name in network.adapted_layers():
         setattr(owner, name, getattr(owner, name).merged())
@@ -57,11 +62,12 @@ def on_gpu(bundle: Bundle) -> Callable[[Rgb], Density] | None:
 
 
 def in_pytorch(bundle: Bundle, device: torch.device) -> Callable[[Rgb], Density]:
-    network = load_teacher(bundle).to(device)
+    return partial(count_windows, load_teacher(bundle).to(device))
 
-    def count_windows(windows: Rgb) -> Density:
-        with mixed_precision(device):
-            maps = [network(batch.to(device)) for batch in torch.from_numpy(windows).split(WINDOWS_AT_ONCE)]
-        return np.asarray(torch.cat(maps).cpu())
 
-    return count_windows
+@torch.no_grad()
+def count_windows(network: TeacherNetwork, windows: Rgb) -> Density:
+    device = network.scale.device
+    with mixed_precision(device):
+        maps = [network(batch) for batch in to_device(windows, device).split(WINDOWS_AT_ONCE)]
+    return np.asarray(torch.cat(maps).cpu())

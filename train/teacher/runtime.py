@@ -1,5 +1,6 @@
 """Counting with the teacher: in PyTorch on a GPU, and in OpenVINO on a CPU, where that takes half the time."""
 
+import os
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -13,13 +14,14 @@ from counting.runtimes.protocol import Density, Precision, RuntimeName
 from counting.sizing import Rgb, Size
 from train.teacher.windows import WINDOW, count_by_windows
 
-TEACHER = "teacher"
+TEACHER, TEACHER_VARIABLE = "teacher", "CROWDGAUGE_TEACHER_DIR"
 NVIDIA_DRIVER = Path("/dev/nvidiactl")  # without one, PyTorch need not be imported to ask for a GPU
 
 
 @cache
 def teacher_bundle() -> Bundle:
-    return open_bundle(Path(__file__).parent)
+    """The shipped teacher, unless the environment names one that a recipe made."""
+    return open_bundle(Path(os.environ.get(TEACHER_VARIABLE) or Path(__file__).parent))
 
 
 class TeacherRuntime:

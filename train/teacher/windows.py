@@ -12,7 +12,7 @@ from counting.sizing import Rgb, Size, resize
 
 WINDOW, STRIDE = 384, 8
 CELLS = WINDOW // STRIDE
-LONGEST_STEP = 352  # without any overlap, heads on the seams move a count by up to a tenth
+MAX_STEP = 352  # without any overlap, heads on the seams move a count by up to a tenth
 STRETCH = (0.75, 1.2)  # a side this near the window's is stretched to it, which saves a second window
 MAX_SQUEEZE = 1.09  # of a longer side, likewise
 BLEND_CELLS = 10
@@ -41,12 +41,12 @@ def count_by_windows(rgb: Rgb, network: Callable[[Rgb], Density]) -> Density:
 def _fitted(side: int) -> int:
     if STRETCH[0] <= side / WINDOW <= STRETCH[1]:
         return WINDOW
-    spanned = WINDOW + max(side - WINDOW, 0) // LONGEST_STEP * LONGEST_STEP
+    spanned = WINDOW + max(side - WINDOW, 0) // MAX_STEP * MAX_STEP
     return spanned if spanned < side <= MAX_SQUEEZE * spanned else side
 
 
 def _starts(side: int) -> list[int]:
-    windows = math.ceil((side - WINDOW) / LONGEST_STEP) + 1
+    windows = math.ceil((side - WINDOW) / MAX_STEP) + 1
     return [round(start) for start in np.linspace(0, (side - WINDOW) // STRIDE, windows)]
 
 

@@ -10,4 +10,4 @@ translate:
   width: 16
   residuals: 4
   size: 128
-schedule: {steps: 4000, rate: 0.0002, warm_up: 0, decay: 0.5}
+schedule: {steps: 4000, learning_rate: 0.0002, warm_up: 0, decay: 0.5}

@@ -17,7 +17,7 @@ data:
 validation:
   A: {path: ../../../data/ShanghaiTech/part_A_final}
 tile: 256
-crops: {sliding: true, damage: 0, sigma: [2, 30]}
+crops: {sliding: true, photometric: 0, sigma: [2, 30]}
 loss: consistency
 schedule:
-  {steps: 290000, optimizer: adamw, rate: 0.0001, weight_decay: 0, warm_up: 0, decay: 0, factor: 0.95, factor_every: 5800}
+  {steps: 290000, optimizer: adamw, learning_rate: 0.0001, weight_decay: 0, warm_up: 0, decay: 0, factor: 0.95, factor_every: 5800}

@@ -15,8 +15,8 @@ data:
 validation:
   UCF_CC_50: {path: ../../../data/UCF_CC_50, split: "fold-{fold}"}
 tile: 256
-crops: {sliding: true, damage: 0, sigma: [2, 30]}
+crops: {sliding: true, photometric: 0, sigma: [2, 30]}
 loss: consistency
 schedule:
-  {steps: 45000, optimizer: adamw, rate: 0.0001, weight_decay: 0, warm_up: 0, decay: 0, factor: 0.95, factor_every: 900}
+  {steps: 45000, optimizer: adamw, learning_rate: 0.0001, weight_decay: 0, warm_up: 0, decay: 0, factor: 0.95, factor_every: 900}
 export: false

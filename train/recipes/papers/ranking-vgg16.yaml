@@ -11,7 +11,7 @@ ranking:
   weight: 1000000  # the paper's 100, times the 100 squared by which our Euclidean loss is scaled
 validation:
   B: {path: ../../../data/ShanghaiTech/part_B_final}
-crops: {size: 224, near_head: 0, damage: 0, tilt_degrees: 0, sigma: [15, 15]}
+crops: {size: 224, near_head: 0, photometric: 0, tilt_degrees: 0, sigma: [15, 15]}
 loss: euclidean
 batch: 25
-schedule: {steps: 20000, optimizer: adamw, rate: 0.00002}
+schedule: {steps: 20000, optimizer: adamw, learning_rate: 0.00002}

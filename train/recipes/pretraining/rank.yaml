@@ -6,5 +6,5 @@ ranking:
   schedule: only
 validation:
   B: {path: ../../../data/ShanghaiTech/part_B_final}
-schedule: {steps: 300, rate: 0.0003}
+schedule: {steps: 300, learning_rate: 0.0003}
 export: false
