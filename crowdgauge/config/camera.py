@@ -22,6 +22,7 @@ from counting.geometry.zones import WHOLE_PICTURE, Kind, Zone, ZoneGrid
 from counting.schema import Strict
 from counting.sizing import PIXEL_RANGE, STANDARD_PIXELS, input_size
 from crowdgauge.config.limits import Alerts
+from crowdgauge.config.out_of_service import OutOfService
 from crowdgauge.config.values import FloorOutline, Metres, Name, PictureOutline, Relative, problem
 from ingest.address import Address, parse_address
 
@@ -91,6 +92,7 @@ class ZoneConfig(Strict):
 
 
 class CameraDefaults(Strict):
+    group: Name | None = None
     username: str | None = None
     password: SecretStr = SecretStr("")
     fps: Annotated[Literal["auto", "all"] | float, PlainValidator(_fps)] = "auto"
@@ -107,6 +109,7 @@ class CameraDefaults(Strict):
 
 class CameraConfig(CameraDefaults):
     url: Annotated[SecretStr, Field(min_length=1)]
+    out_of_service: OutOfService | None = None
     _address: Address = PrivateAttr()
 
     @model_validator(mode="after")
@@ -127,7 +130,7 @@ class CameraConfig(CameraDefaults):
         """A zone that can never read high would be an all-clear for ever."""
         within = () if name == WHOLE_PICTURE else ("zones", name)
         on_floor = self.shapes[name].on_floor
-        by_density = any(limit.measure == "density" for limit in alerts.by_level().values())
+        by_density = any(limit.density for limit in alerts.by_level().values())
         if (on_floor or by_density) and not self.calibration:
             what, key = ("a floor zone", "floor") if on_floor else ("a density limit", "alerts")
             raise problem(f'{what} needs the camera\'s "calibration"', *within, key)
