@@ -45,7 +45,8 @@ def _cached_density(picture: Path, pixels: int) -> Density:
     if stored := read_cached(path):
         return np.asarray(np.load(io.BytesIO(stored)))
     density = teacher_density(fit(read_picture(picture), pixels))
-    np.save(file := io.BytesIO(), density)
+    file = io.BytesIO()
+    np.save(file, density)
     store_cached(path, file.getvalue())
     return density
 

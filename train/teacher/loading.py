@@ -20,6 +20,7 @@ from counting.sizing import Rgb
 from train.devices import mixed_precision, to_device
 from train.graphs import OPSET
 from train.teacher.network import BACKBONE, TeacherNetwork
+from train.teacher.quantisation import quantise
 from train.teacher.windows import WINDOW
 
 log = logging.getLogger(__name__)
@@ -50,10 +51,13 @@ def load_teacher(bundle: Bundle) -> TeacherNetwork:
     return network.eval().requires_grad_(False)
 
 
-def onnx_graph(bundle: Bundle) -> bytes:
+def onnx_graph(bundle: Bundle, int8: bool) -> bytes:
+    network = load_teacher(bundle)
+    if int8:
+        quantise(network)
     file, window = io.BytesIO(), torch.zeros(1, WINDOW, WINDOW, 3, dtype=torch.uint8)
     with warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(load_teacher(bundle), (window,), file, opset_version=OPSET, dynamo=False)  # type: ignore[arg-type]
+        torch.onnx.export(network, (window,), file, opset_version=OPSET, dynamo=False)  # type: ignore[arg-type]
     return file.getvalue()
 
 

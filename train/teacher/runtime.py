@@ -1,4 +1,4 @@
-"""Counting with the teacher: in PyTorch on a GPU, and in OpenVINO on a CPU, where that takes half the time."""
+"""Counting with the teacher: in PyTorch on a GPU, and in OpenVINO on a CPU, where that is much faster."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -38,21 +38,23 @@ class TeacherRuntime:
 
 
 def open_teacher(name: RuntimeName, precision: Precision, threads: int, lanes: int) -> TeacherRuntime:
-    if name == "tensorrt" or precision == "int8":
-        raise InputError("the teacher has no TensorRT engine and no INT8 graph; leave runtime and precision at auto")
+    if name == "tensorrt":
+        raise InputError("the teacher has no TensorRT engine; leave runtime at auto")
     bundle = teacher_bundle()
-    if name == "auto" and NVIDIA_DRIVER.exists():
+    if name == "auto" and precision != "int8" and NVIDIA_DRIVER.exists():
         with needs_extra("train"):
             from train.teacher.loading import on_gpu
         if count_windows := on_gpu(bundle):
             return TeacherRuntime("cuda", "bf16", 1, count_windows)
 
+    int8, arithmetic = precision != "float", "bf16" if has_bf16() else "f32"  # the latter is of the float layers
+    label = "int8" if int8 else arithmetic.replace("f32", "fp32")
+
     def read_graph() -> bytes:
         with needs_extra("train"):
             from train.teacher.loading import onnx_graph
-        return onnx_graph(bundle)
+        return onnx_graph(bundle, int8)
 
-    arithmetic = "bf16" if precision == "auto" and has_bf16() else "f32"
-    graph = Graph(read_graph, f"teacher-{bundle.version}-{arithmetic}", WINDOW, arithmetic)
-    cpu = CpuRuntime(graph, arithmetic.replace("f32", "fp32"), threads, lanes)
+    graph = Graph(read_graph, f"teacher-{bundle.version}-{label}", WINDOW, arithmetic)
+    cpu = CpuRuntime(graph, label, threads, lanes)
     return TeacherRuntime(cpu.name, cpu.precision, lanes, lambda windows: np.stack(cpu.density(list(windows))))
