@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 
 from counting.bundle import Bundle
@@ -17,6 +18,7 @@ from train.batches import Batch, BatchPart, CropSource, LabelledCrops, NestedCro
 from train.checkpoint import TrainingState
 from train.counter_run import load_network
 from train.data.sample import Sample, load_fitted
+from train.data.scenes import Scenes
 from train.data.site import SitePictures
 from train.devices import set_up_device
 from train.export import export
@@ -28,16 +30,15 @@ from train.objective import Objective, counting_term, ranking_term
 from train.optimizers import build_optimizers
 from train.picture_store import PictureStore
 from train.recipe import RANKING_WEIGHT, Crops, Schedule
-from train.rehearsal import rehearsal_term, rehearsed_crops
-from train.validation import density_of
+from train.rehearsal import Rehearsal
 
 log = logging.getLogger(__name__)
 
 # With fewer crops near a head, a short run reads low; with more, the empty parts of the picture get false positives.
 CROPS = Crops(size=192, near_head=0.3, photometric=0.1, tilt_degrees=2)
 CROP_COUNT, ZOOMS = 9, (0.9, 1.1)
-SITE_GAINS, CROWD_GAINS = (0.9, 1.25), (0.93, 1.12)
-SPARED_SHARE, MIN_SPARED, MAX_SPARED = 0.2, 4, 40
+SITE_GAINS = (0.9, 1.25)
+SPARED_SHARE, MIN_SPARED, MAX_SPARED, SPARED_RUN = 0.2, 4, 40, 2
 MEMORISED = 1.03  # frames that it has learned read higher than new ones
 EXPORT_SHARE, MAX_EXPORT_S = 0.25, 20
 MIN_STEPS = 40  # however short the time, or busy the machine
@@ -47,8 +48,8 @@ CALIBRATION_BATCHES = 8
 @dataclass(frozen=True, slots=True)
 class AdaptationData:
     site: SitePictures
-    rehearsal: Sequence[Rgb]  # at input size; the base model says what they hold
-    checks: Sequence[tuple[Rgb, Rgb]]  # places packed and empty, which it is steered by and does not learn from
+    rehearsed: Scenes
+    checks: Scenes  # other scenes, which steer it and are not learned
 
 
 def adapt(
@@ -69,8 +70,8 @@ def adapt(
 
     sources, steering = _sources(data.site)
     at_site = Balance(steering, SITE_GAINS)
-    in_crowds = Balance([(rgb, float(density_of(original, rgb).sum())) for rgb, _ in data.checks], CROWD_GAINS)
-    parts = _batch_parts(data, sources, base.stride, device)
+    rehearsal = Rehearsal(network, original, data.rehearsed, data.checks)
+    parts = [*_site_parts(data.site, sources, base.stride, device), rehearsal.crops]
 
     def batches(step: int) -> Batch:
         batch = draw_batch(parts, 0, step, device)
@@ -79,13 +80,13 @@ def adapt(
     terms = {
         "rgb": counting_term(network, "poisson"),
         "nested": ranking_term(network, RANKING_WEIGHT),
-        "rehearsed": rehearsal_term(network, original, lambda: in_crowds.gain),
+        "rehearsed": rehearsal.term,
     }
     schedule = _schedule(deadline - time.monotonic())
     state = TrainingState(network, average, build_optimizers(network, schedule))
     for report in take_steps(state, schedule, batches, Objective(state, terms, schedule.clip)):
         at_site.follow(network, report.step)
-        in_crowds.follow(network, report.step)
+        rehearsal.follow(report.step)
         progress(report.spent)
 
     kept = interpolate_weights(average, original, data.checks)
@@ -93,7 +94,7 @@ def adapt(
     calibration: list[Rgb] = []
     for batch in map(batches, range(CALIBRATION_BATCHES)):
         calibration += [rgb for part in ("rgb", "rehearsed") if part in batch for rgb in batch[part].cpu().numpy()]
-    proof = [*(load_fitted(sample)[0] for sample in data.site.with_heads[:2]), *data.rehearsal[:2]]
+    proof = [*(load_fitted(sample)[0] for sample in data.site.with_heads[:2]), *data.rehearsed.near[:2]]
     export(average, out, card | _card(base, data.site, state, kept), calibration, proof, {})
 
 
@@ -104,13 +105,11 @@ def _schedule(seconds_left: float) -> Schedule:
     )
 
 
-def _batch_parts(data: AdaptationData, sources: list[CropSource], stride: int, device: torch.device) -> list[BatchPart]:
+def _site_parts(site: SitePictures, sources: list[CropSource], stride: int, device: torch.device) -> list[BatchPart]:
     store = PictureStore(device)
     parts: list[BatchPart] = [LabelledCrops(store, sources, CROPS, CROP_COUNT, stride)]
-    if data.site.unlabelled:
-        parts.append(NestedCrops(store, data.site.unlabelled, count=1, side=128))
-    if data.rehearsal:
-        parts.append(rehearsed_crops(data.rehearsal, stride, device))
+    if site.unlabelled:
+        parts.append(NestedCrops(store, site.unlabelled, count=1, side=128))
     return parts
 
 
@@ -126,14 +125,18 @@ def _sources(site: SitePictures) -> tuple[list[CropSource], list[tuple[Rgb, floa
 
 
 def _split(labelled: Sequence[Sample]) -> tuple[Sequence[Sample], list[tuple[Rgb, float]]]:
-    """Frames to learn from, and pictures with their counts to steer by: the last ones, unlearned, if there are enough.
+    """Frames to learn from, and pictures with their counts to steer by, which are not learned if there are enough.
 
-    A network that is steered by frames that it has learned reads new ones a tenth low.
+    A network that is steered by frames that it has learned reads new ones a tenth low. Spared frames come in short
+    runs, since neighbours are alike, and from all over the set, since any one stretch of time has a bias of its own.
     """
-    spared = min(round(SPARED_SHARE * len(labelled)), MAX_SPARED)
-    if spared < MIN_SPARED:
+    wanted = min(round(SPARED_SHARE * len(labelled)), MAX_SPARED)
+    if wanted < MIN_SPARED:
         return labelled, [(load_fitted(each)[0], MEMORISED * len(each.heads_xy)) for each in labelled]
-    return labelled[:-spared], [(load_fitted(each)[0], len(each.heads_xy)) for each in labelled[-spared:]]
+    stretches = np.array_split(np.arange(len(labelled)), wanted // SPARED_RUN)
+    spared = [labelled[index] for stretch in stretches for index in stretch[-SPARED_RUN:]]
+    learned = [sample for sample in labelled if sample not in spared]
+    return learned, [(load_fitted(each)[0], len(each.heads_xy)) for each in spared]
 
 
 def _card(base: Bundle, site: SitePictures, state: TrainingState, kept: float) -> dict[str, Any]:

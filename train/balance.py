@@ -16,7 +16,7 @@ class Balance:
     """`gain` is for the crops' targets. Now and then one picture is counted whole, and its error moves the gain."""
 
     def __init__(self, pictures: Sequence[tuple[Rgb, float]], gains: tuple[float, float]) -> None:
-        self.gain, self._gains = 1.0, gains
+        self.gain, self._gains = max(1.0, gains[0]), gains
         self._pictures = [pictures[index] for index in np.random.default_rng(0).permutation(len(pictures))]
         self._usual = sum(people for _, people in pictures) / max(len(pictures), 1) + 1
 

@@ -102,7 +102,8 @@ class Quantiser:
                     stored[bias] = stored[bias] - shift.sum(axis=(1, 2, 3))
             node.input[:] = [f"{name}/dq" if name in self._activity else name for name in node.input]
             written.append(node)
-            if activity := self._activity.get(name := node.output[0]):
+            name = node.output[0]
+            if activity := self._activity.get(name):
                 dtype = np.uint8 if allow_unsigned and not activity.signed else np.int8
                 step = max(activity.largest.max(), 1e-6) / np.iinfo(dtype).max
                 convert("QuantizeLinear", name, f"{name}/q", step, dtype)

@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 
 from counting.counter import Counter
 from counting.sizing import Rgb, fit
-from crowdgauge.simulator.extremes import extremes
+from crowdgauge.simulator.extremes import extremes, from_afar
 
 SEED, HALLS = 2, 5
 OVERALL, DENSE, EMPTY = "all held-out frames", "dense crowds", "empty scenes"
 AGREEMENT = "model-labelled frames"
+DISTANT = "distant crowds: percent lost against the base model"
+DISTANT_SCALE, MAX_LOST_PERCENT = 0.33, 5
 MIN_LABELLED = 3
 # INT8 alone moves counts by about 1%, so a difference this small is no evidence of harm.
 NOISE_SHARE, NOISE_PEOPLE = 0.02, 0.2
@@ -28,6 +29,7 @@ class Trial:
     people: int
     camera: str | None = None  # None for a built-in scene
     model_labelled: bool = False  # `people` is only the teacher's count
+    distant: bool = False  # too far away for `people` to be counted, so the base model's count stands for it
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,14 +55,19 @@ class Comparison:
 
 
 def built_in_trials() -> list[Trial]:
-    return [Trial(fit(view.rgb), len(view.heads_xy)) for view in chain.from_iterable(extremes(HALLS, SEED))]
+    trials = []
+    for number, (packed, empty) in enumerate(extremes(HALLS, SEED)):
+        trials += [Trial(fit(view.rgb), len(view.heads_xy)) for view in (packed, empty)]
+        trials.append(Trial(from_afar(packed.rgb, DISTANT_SCALE, grey=number % 2 == 0), 0, distant=True))
+    return trials
 
 
 def compare(candidate: Counter, live: Counter, base: Counter, trials: Sequence[Trial]) -> list[Comparison]:
     """Better on the site's frames together, and no worse on any camera, on dense crowds or on empty scenes.
 
-    The last two are also held to the base model, or each promotion could lose a little more.
+    The last two, and distant crowds, are held to the base model, or each promotion could lose a little more.
     """
+    distant, trials = [each for each in trials if each.distant], [each for each in trials if not each.distant]
     true = np.array([trial.people for trial in trials])
     new, old = _counts(candidate, trials), _counts(live, trials)
     first = old if base.bundle.version == live.bundle.version else _counts(base, trials)
@@ -74,7 +81,7 @@ def compare(candidate: Counter, live: Counter, base: Counter, trials: Sequence[T
         if not chosen.any():
             return []
         best = min(np.abs(bar - true)[chosen].mean() for bar in bars)
-        allowed = best + (margin and max(NOISE_SHARE * true[chosen].mean(), margin))
+        allowed = best + max(NOISE_SHARE * true[chosen].mean(), margin) if margin else best
         known, served, proposed = (each[chosen].tolist() for each in (true, old, new))
         return [Comparison(subject, known, served, proposed, float(allowed), bool(taught[chosen].all()))]
 
@@ -90,7 +97,17 @@ def compare(candidate: Counter, live: Counter, base: Counter, trials: Sequence[T
             margin = NOISE_PEOPLE + _chance(np.abs(new - true)[own] - np.abs(old - true)[own])
             comparisons += comparison(f"camera {name}, model-labelled", own, old, margin=margin)
     comparisons += comparison(DENSE, (cameras == "") & (true > 0), old, first)
-    return comparisons + comparison(EMPTY, (true == 0) & ~taught, old, first, margin=EMPTY_PEOPLE)
+    comparisons += comparison(EMPTY, (true == 0) & ~taught, old, first, margin=EMPTY_PEOPLE)
+    if distant:
+        comparisons.append(_compare_distant(candidate, live, base, distant))
+    return comparisons
+
+
+def _compare_distant(candidate: Counter, live: Counter, base: Counter, trials: Sequence[Trial]) -> Comparison:
+    """Every model reads such crowds low, so more is no fault."""
+    totals = np.array([_counts(counter, trials).sum() for counter in (candidate, live, base)])
+    new, old, _ = np.minimum(100 * (totals + 1) / (totals[-1] + 1), 100).round(2).tolist()
+    return Comparison(DISTANT, [100], [old], [new], MAX_LOST_PERCENT)
 
 
 def compare_busy(candidate: Counter, base: Counter, trials: Sequence[Trial]) -> list[Comparison]:

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 
+import cv2
 import numpy as np
 
+from counting.sizing import Rgb, Size, resize
 from crowdgauge.simulator.dataset import expose, random_pinhole
 from crowdgauge.simulator.hall import Hall
 from crowdgauge.simulator.renderer import Renderer, View
 from crowdgauge.simulator.walking import Walkers
 
 PEOPLE = (400, 1200)
+DISTANT = Size(640, 384)
 
 
 def extremes(halls: int, seed: int) -> Iterator[tuple[View, View]]:
@@ -25,3 +28,15 @@ def extremes(halls: int, seed: int) -> Iterator[tuple[View, View]]:
             View(expose(packed.rgb, *light, rng), packed.heads_xy, packed.people_mask),
             View(expose(empty.rgb, *light, rng), empty.heads_xy, empty.people_mask),
         )
+
+
+def from_afar(rgb: Rgb, scale: float, grey: bool = False) -> Rgb:
+    """A hall made so small that heads are a few pixels wide, and repeated. It is to be counted at this size.
+
+    A real crush of thousands looks like this, and a network forgets it sooner than a near one.
+    """
+    small = resize(rgb, Size(round(scale * rgb.shape[1]), round(scale * rgb.shape[0])))
+    if grey:
+        small = np.asarray(cv2.cvtColor(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB))
+    rows, columns = np.arange(DISTANT.height) % small.shape[0], np.arange(DISTANT.width) % small.shape[1]
+    return np.asarray(small[np.ix_(rows, columns)])

@@ -2,10 +2,21 @@ import numpy as np
 import pytest
 
 from crowdgauge.config.site import site_from
-from crowdgauge.models.gate import AGREEMENT, DENSE, EMPTY, OVERALL, Trial, compare, compare_busy, compare_unlabelled
+from crowdgauge.models.gate import (
+    AGREEMENT,
+    DENSE,
+    DISTANT,
+    EMPTY,
+    OVERALL,
+    Trial,
+    compare,
+    compare_busy,
+    compare_unlabelled,
+)
 from crowdgauge.retraining.job import retrain
 from tests.support.needs import need_module
 from tests.support.site_frames import label_frames, poster_frames
+from train.data.scenes import Scenes
 
 TRUE = {"a": 20, "b": 20, DENSE: 500, EMPTY: 0}
 TRIALS = [Trial(np.array(name), people, name if len(name) == 1 else None) for name, people in TRUE.items()]
@@ -42,6 +53,13 @@ def test_a_candidate_must_be_better_overall_and_no_worse_anywhere(candidate, liv
     assert [each.subject for each in compare(candidate, live, Reading(), TRIALS) if not each.passed] == failed
 
 
+@pytest.mark.parametrize(("error", "passed"), [(200, True), (-40, True), (-50, False), (np.nan, False)])
+def test_distant_crowds_may_read_higher_than_by_the_base_model_but_not_a_twentieth_lower(error, passed):
+    trials = [TRIALS[0], Trial(np.array(DENSE), 0, distant=True)]
+    *_, distant = compare(Reading(dense=error), Reading(dense=-45), Reading(dense=-20), trials)
+    assert (distant.subject, distant.passed) == (DISTANT, passed)
+
+
 def test_the_teacher_judges_only_where_people_have_not_and_is_not_called_right():
     taught = [Trial(np.array(name), 20, name, model_labelled=True) for name in "aaabbb"]
     first, *_ = compare(Reading(1, 1), Reading(), Reading(), taught)
@@ -69,7 +87,7 @@ def test_a_camera_with_no_labels_may_gain_people_but_not_lose_many(error, passed
 
 def test_a_plainly_fine_tuned_model_is_rejected_for_forgetting_dense_crowds(frame_store, monkeypatch):
     need_module("torch")
-    monkeypatch.setattr("crowdgauge.retraining.adapting.rehearsal", lambda *_: ([], []))
+    monkeypatch.setattr("crowdgauge.retraining.adapting.rehearsal", lambda *_: (Scenes(), Scenes()))
     label_frames(frame_store, "c", poster_frames(12))
     site = site_from({"data_dir": frame_store.path.parent, "cameras": {"c": "rtsp://192.0.2.1/"}})
     outcome = retrain(site, minutes=0.01)

@@ -52,12 +52,15 @@ def compress(rgb: Tensor, coarseness: Tensor) -> Tensor:
 
 def _record(rgb: Tensor, resolution: float, random: Randomness) -> Tensor:
     crops, side = len(rgb), rgb.shape[-1]
-    if len(blurred := random.choose(crops, 0.3)):
+    blurred = random.choose(crops, 0.3)
+    if len(blurred):
         rgb[blurred] = blur(rgb[blurred], resolution * random.uniform(len(blurred), 0.4, 1.6), radius=3)
-    if len(noisy := random.choose(crops, 0.4)):
+    noisy = random.choose(crops, 0.4)
+    if len(noisy):
         deviation = random.uniform(len(noisy), np.log(2 / 255), np.log(20 / 255)).exp()
         rgb[noisy] += deviation * random.noise(len(noisy), 1, side, side)
-    if len(compressed := random.choose(crops, 0.6)):
+    compressed = random.choose(crops, 0.6)
+    if len(compressed):
         rgb[compressed] = compress(rgb[compressed], random.uniform(len(compressed), 3, 18))
     return rgb
 

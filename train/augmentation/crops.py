@@ -32,10 +32,12 @@ def random_crops(
     density = to_device(targets, random.device)
 
     empty = [index for index, each in enumerate(heads) if not len(each)]
-    if empty and len(chosen := random.choose(len(rgb), crops.scenery)):
+    chosen = random.choose(len(rgb), crops.scenery)
+    if empty and len(chosen):
         scenery = rgb[to_device(random.host.choice(empty, len(chosen)), random.device)]
         rgb[chosen], density[chosen] = occlude(rgb[chosen], density[chosen], scenery, random)
-    if len(chosen := random.choose(len(rgb), crops.stripes)):
+    chosen = random.choose(len(rgb), crops.stripes)
+    if len(chosen):
         shutters = stripes(len(chosen), crops.size, random)
         rgb[chosen], density[chosen] = occlude(rgb[chosen], density[chosen], shutters, random)
 
@@ -48,7 +50,8 @@ def random_crops(
         (colour.infrared, crops.grey),
     )
     for change, share in in_order:
-        if len(chosen := random.choose(len(rgb), share)):
+        chosen = random.choose(len(rgb), share)
+        if len(chosen):
             rgb.index_copy_(0, chosen, change(rgb.index_select(0, chosen), random).clamp_(0, 1))
     return to_bytes(rgb), density
 

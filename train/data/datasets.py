@@ -64,12 +64,16 @@ def _derived(splits: Splits, split: str) -> list[Sample]:
     if split == "fit" and "val" in splits:
         return splits.get("train", [])
     if match := re.fullmatch(r"(?:(.+)-)?(fit|val)", split):
-        whole, every, part, inside = match[1] or "train", VALIDATION_EVERY, VALIDATION_EVERY - 1, match[2] == "val"
-    elif match := re.fullmatch(rf"(without-)?fold-([0-{FOLDS - 1}])", split):
-        whole, every, part, inside = "train", FOLDS, int(match[2]), not match[1]
-    else:
-        return []
-    return [sample for index, sample in enumerate(splits.get(whole, [])) if (index % every == part) == inside]
+        whole = splits.get(match[1] or "train", [])
+        return _part(whole, VALIDATION_EVERY - 1, VALIDATION_EVERY, inside=match[2] == "val")
+    if match := re.fullmatch(rf"(without-)?fold-([0-{FOLDS - 1}])", split):
+        return _part(splits.get("train", []), int(match[2]), FOLDS, inside=not match[1])
+    return []
+
+
+def _part(samples: list[Sample], first: int, every: int, inside: bool) -> list[Sample]:
+    part = samples[first::every]
+    return part if inside else [sample for index, sample in enumerate(samples) if index % every != first]
 
 
 def _recognise(folder: Path) -> Splits:
