@@ -7,7 +7,7 @@ from scipy.signal import lfilter
 
 from benchmarks.measuring import print_table
 from counting.counter import Counter
-from counting.decisions.alerts import AlertState, Level, Limit, step
+from counting.decisions.alerts import Level, LevelState, Limit, step
 from counting.decisions.trend import follow
 from counting.geometry.zones import Zone, ZoneGrid, ZoneReading
 from crowdgauge.simulator.floor_plan import SHAPE, calibration_of, standing_crowd
@@ -46,7 +46,7 @@ def noisy(true: np.ndarray, rng: np.random.Generator) -> list[float]:
 
 def watch(values: Iterable[float]) -> Iterator[tuple[float, bool, float | None]]:
     """The time, whether the alert stands, and the forecast."""
-    state, trend = AlertState(), None
+    state, trend = LevelState(), None
     for index, value in enumerate(values):
         now = index * EVERY_S
         state, trend = step(state, ZoneReading(value), {Level.critical: LIMIT}, now), follow(trend, value, now)

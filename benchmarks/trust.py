@@ -6,8 +6,6 @@ import statistics
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import mkdtemp
 from types import SimpleNamespace
 
 import cv2
@@ -20,10 +18,11 @@ from counting.counter import Counter
 from counting.pictures import from_jpeg, to_jpeg
 from counting.runtimes.protocol import Density
 from counting.sizing import Rgb, fit
+from crowdgauge.alerts.store import AlertStore
+from crowdgauge.clock import ManualClock
 from crowdgauge.config.site import site_from
-from crowdgauge.monitor.camera_watch import CameraWatch
-from crowdgauge.monitor.inspection import Inspection
-from crowdgauge.store.ledger import Ledger
+from crowdgauge.worker.inspection import Inspection
+from crowdgauge.worker.pipeline import CameraPipeline
 from ingest.orientation import count_turned
 from ingest.slots import Frame
 
@@ -64,18 +63,17 @@ class Place:
         """What a camera reports of `shots`, after it has watched the busy place."""
         alerts = {"critical": {"people": limit, "hold": 2, "clear_hold": CLEAR_HOLD_S}}
         site = site_from({"cameras": {"c": {"url": "rtsp://192.0.2.1/", "alerts": alerts}}})
-        ledger = Ledger(Path(mkdtemp(), "never-saved.json"), "", with_webhook=False)
-        watch = CameraWatch("c", site, ledger, SimpleNamespace(problem=None, facts=None), Inspection())
-        start, outcomes = time.monotonic(), []
+        clock, source, outcomes = ManualClock(), SimpleNamespace(problem=None, facts=None), []
+        pipeline = CameraPipeline("c", site, AlertStore("", clock=clock), source, Inspection(), clock)
         for number, (rgb, density) in enumerate([*self.before, *shots]):
-            began = time.thread_time()
-            frame = Frame(rgb, rgb.shape[1::-1], start + EVERY_S * number, number)
+            clock.seconds, began = EVERY_S * number, time.thread_time()
+            frame = Frame(rgb, rgb.shape[1::-1], clock.seconds, number)
             spent_s = time.thread_time() - began
-            turned = count_turned(rgb, self._count, 8) if watch.wants_turned_counts(frame) else []
+            turned = count_turned(rgb, self._count, 8) if pipeline.wants_turned_counts(frame) else []
             began = time.thread_time()
-            watch.observe(frame, density, turned)
+            pipeline.observe(frame, density, turned)
             self.check_ms.append(1000 * (spent_s + time.thread_time() - began))
-            zone = watch.status(frame.received).zones["all"]
+            zone = pipeline.status().zones["all"]
             outcomes.append(
                 Outcome(EVERY_S * (number - len(self.before)), float(density.sum()), zone.level, zone.measured)
             )

@@ -1,8 +1,10 @@
-"""How any process of ours begins."""
+"""How any process of ours begins and ends."""
 
 import logging
 import os
+import signal
 import sys
+import threading
 
 OUR_PACKAGES = ("crowdgauge", "counting", "ingest", "train", "dashboards")
 
@@ -14,3 +16,11 @@ def set_up_process() -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     for package in OUR_PACKAGES:
         logging.getLogger(package).setLevel(logging.INFO)
+
+
+def stop_on_signals() -> threading.Event:
+    stop = threading.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        # From a new thread: a handler that ran while the main thread held the event's lock would wait for ever.
+        signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
+    return stop

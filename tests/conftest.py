@@ -4,6 +4,10 @@ import pytest
 from hypothesis import settings
 
 from counting.runtimes.cache import cache_folder
+from crowdgauge.config.site import site_from
+from crowdgauge.store.claims import Claim
+from crowdgauge.store.connection import Connection
+from crowdgauge.store.link import RedisLink
 from tests.support.cameras import scene
 from tests.support.servers import RedisServer
 
@@ -35,3 +39,13 @@ def empty_hall():
 def redis_server(tmp_path):
     with RedisServer(tmp_path) as server:
         yield server
+
+
+@pytest.fixture
+def link(tmp_path, redis_server):
+    """To `redis_server`, as a running process has."""
+    claim = Claim("test", "here", None, "0", False, "settings", frozenset(), 0)
+    link = RedisLink(Connection(site_from({"redis": redis_server.url, "cameras": {}})), lambda: claim, True)
+    link.open()
+    yield link
+    link.close()

@@ -9,12 +9,12 @@ from PIL import Image
 from typer.main import get_command
 from typer.testing import CliRunner
 
+from crowdgauge.app import METRICS
 from crowdgauge.cli.main import app
 from crowdgauge.config.camera import CameraConfig
 from crowdgauge.config.camera_list import read_camera_list
 from crowdgauge.config.loading import load
 from crowdgauge.config.site import Site
-from crowdgauge.monitor.metrics import METRICS
 from ingest.errors import Fault
 from tests.support.clips import numbered_clip
 from tests.support.needs import ROOT

@@ -55,14 +55,18 @@ class Timer:
     doubted: bool = False  # since then
     clear_since: float | None = None
 
+    @property
+    def confirming(self) -> bool:
+        return self.above and not self.doubted
+
 
 @dataclass(frozen=True, slots=True)
-class AlertState:
+class LevelState:
     level: Level = Level.ok
     timers: Mapping[Level, Timer] = field(default_factory=dict)
 
 
-def step(state: AlertState, reading: ZoneReading | None, limits: Mapping[Level, Limit], now: float) -> AlertState:
+def step(state: LevelState, reading: ZoneReading | None, limits: Mapping[Level, Limit], now: float) -> LevelState:
     """The state after one reading; None says that the camera is blind, which raises and ends nothing.
 
     A level rises once its limit has been reached for the hold time. A dip takes off only its own length,
@@ -74,11 +78,11 @@ def step(state: AlertState, reading: ZoneReading | None, limits: Mapping[Level, 
     timers = {level: _tick(state.timers.get(level, Timer()), reading, limit, now) for level, limit in limits.items()}
     standing = [Level.ok]
     for level, timer in timers.items():
-        raised = timer.above and not timer.doubted and timer.above_s >= limits[level].hold_s
+        raised = timer.confirming and timer.above_s >= limits[level].hold_s
         cleared = timer.clear_since is not None and now - timer.clear_since >= limits[level].clear_hold_s
         if raised or (level <= state.level and not cleared):
             standing.append(level)
-    return AlertState(max(standing), timers)
+    return LevelState(max(standing), timers)
 
 
 def _tick(timer: Timer, reading: ZoneReading | None, limit: Limit, now: float) -> Timer:

@@ -72,7 +72,7 @@ def down(config: Config) -> None:
 def head(config: Config, cpus: Cpus = None) -> None:
     """Run Ray's head on this machine, until stopped."""
     from crowdgauge.cluster.node import run_head
-    from crowdgauge.console.server import stop_on_signals
+    from crowdgauge.process import stop_on_signals
 
     run_head(_head_config(config), cpus, stop_on_signals())
 
@@ -83,7 +83,7 @@ def join(
 ) -> None:
     """Lend this machine to a cluster, until stopped."""
     from crowdgauge.cluster.node import run_node
-    from crowdgauge.console.server import stop_on_signals
+    from crowdgauge.process import stop_on_signals
 
     run_node(endpoint("HOST:PORT", address), cpus, stop_on_signals())
 
@@ -111,12 +111,12 @@ def _control(site: "HeadConfig") -> Iterator[ModuleType]:
         yield control
 
 
-def _show(members: dict[str, dict[str, Any]], as_json: bool) -> None:
-    for member in members.values():
-        member.pop("applied", None)
+def _show(actors: dict[str, dict[str, Any]], as_json: bool) -> None:
+    for actor in actors.values():
+        actor.pop("applied", None)
     lines = [
-        f"{name}: {member['problem'] or 'running on {address} with {cameras} cameras'.format(**member)}"
-        for name, member in members.items()
+        f"{name}: {actor['problem'] or 'running on {address} with {cameras} cameras'.format(**actor)}"
+        for name, actor in actors.items()
     ]
-    print(json.dumps({"members": members}) if as_json else "\n".join(lines) or "nothing is running")
-    raise Exit(not members or any(member["problem"] for member in members.values()))
+    print(json.dumps({"members": actors}) if as_json else "\n".join(lines) or "nothing is running")
+    raise Exit(0 if actors and not any(actor["problem"] for actor in actors.values()) else 1)

@@ -47,20 +47,24 @@ def run(
     username: Username = None,
 ) -> None:
     """Watch cameras until stopped."""
-    from crowdgauge.console.server import bind, serving, stop_on_signals
-    from crowdgauge.monitor.service import Monitor
-    from crowdgauge.monitor.sharding import Shard
+    from crowdgauge.app import running
+    from crowdgauge.config.following import ConfigFile
+    from crowdgauge.config.live import LiveConfig
+    from crowdgauge.config.sharding import Role, Shard
+    from crowdgauge.console.server import bind
+    from crowdgauge.process import stop_on_signals
     from crowdgauge.watchdog import report_progress, watchdog
 
     stop = stop_on_signals()
-    share = Shard.parse(shard)
-    site, config = _site(sources, username, set if share.alone else share.share)
-    listener = bind(address := endpoint("--listen", listen) if listen else site.listen)
-    site = site.model_copy(update={"listen": address._replace(port=listener.getsockname()[1])})
-    with watchdog(), serving(monitor := Monitor(site, config, share), listener):
+    role = Role.of_shard(share := Shard.parse(shard))
+    source = _config(sources, username, set if role.alone else share.share)
+    site = source.site if isinstance(source, ConfigFile) else source
+    listener = bind(asked := endpoint("--listen", listen) if listen else site.listen)
+    address = asked._replace(port=listener.getsockname()[1])
+    config = LiveConfig(source, lambda site: site.model_copy(update={"listen": address}))
+    with watchdog(), running(config, role, listener) as process:
         while not stop.wait(1):
-            monitor.tick()
-            if monitor.worker.progressing:
+            if process.supervisor.progressing:
                 report_progress()
 
 
@@ -90,22 +94,24 @@ def status(config: Config, as_json: Json = False) -> None:
     from pydantic_core import to_json
     from rich.console import Console
 
-    from crowdgauge.monitor.roster import published_statuses, roster
-    from crowdgauge.monitor.table import site_table
-    from crowdgauge.store.alert_sync import read_standing
+    from crowdgauge.alerts.redis_sync import read_states
+    from crowdgauge.console.terminal import site_table
+    from crowdgauge.coordinator.roster import complete_statuses
     from crowdgauge.store.connection import visit
+    from crowdgauge.store.readings import published_statuses
 
     site = load_site(config)
     with visit(site) as redis:
-        cameras = roster(site, published_statuses(redis, site.cameras), read_standing(redis))
+        cameras = complete_statuses(site, published_statuses(redis, site.cameras), read_states(redis))
     if as_json:
         print(to_json({"cameras": {camera.camera: camera for camera in cameras}}).decode())
     else:
         Console().print(site_table(cameras))
-    raise Exit(any(zone.level != "ok" or not zone.measured for camera in cameras for zone in camera.zones.values()))
+    zones = (zone for camera in cameras for zone in camera.zones.values())
+    raise Exit(0 if all(zone.level == "ok" and zone.level_known and zone.measured for zone in zones) else 1)
 
 
-def _site(sources: list[str], username: str | None, own: "Choose") -> tuple["Site", "ConfigFile | None"]:
+def _config(sources: list[str], username: str | None, own: "Choose") -> "Site | ConfigFile":
     from counting.formats import VIDEO_SUFFIXES
     from crowdgauge.config.following import ConfigFile
     from crowdgauge.config.site import site_from
@@ -116,10 +122,10 @@ def _site(sources: list[str], username: str | None, own: "Choose") -> tuple["Sit
         and not any(sign in sources[0] for sign in ("://", "@"))
         and first.suffix.lower() not in VIDEO_SUFFIXES
     ):
-        return (config := ConfigFile(first, own=own)).site, config
+        return ConfigFile(first, own=own)
     login = {"username": username, "password": os.environ.get(PASSWORD_VARIABLE, "")}
     site = site_from({"cameras": {f"camera-{n}": {"url": url} | login for n, url in enumerate(sources, start=1)}})
     for address in (camera.address for camera in site.cameras.values()):
         if address.scheme == "file" and not Path(address.shown).is_file():
             raise InputError(f"{address}: no such file")
-    return site, None
+    return site

@@ -95,22 +95,21 @@ def drill(
     config: Config,
     seconds: Annotated[int, Option(min=15, max=3600, help="How long the drill lasts.")] = 30,
 ) -> None:
-    """Send a marked drill down a running site's alert path. Exits with 1 if no worker raises it."""
+    """Send a marked drill down a running site's alert path. Exits with 1 unless every destination takes it."""
+    from crowdgauge.alerts.drill import await_answers, start_drill
     from crowdgauge.store import keys
     from crowdgauge.store.connection import visit
-    from crowdgauge.store.drill import start_drill
 
-    site = load_site(config)
-    with visit(site) as redis:
-        raised = start_drill(redis, seconds)
-    if not raised:
-        print("No drill was sent: Redis answers, but the worker of shard 0 does not. Is it running?", file=sys.stderr)
-        raise Exit(1)
-    print(f"A worker raised drill {raised.id}, which ends in {seconds} s. It is in the Redis stream {keys.ALERTS}.")
-    print("This command cannot see further. Check that a message marked DRILL arrives:")
-    if site.webhook:
-        print("- at the config's webhook, now")
-    print("- from Alertmanager or Grafana, if you use one, as the alert CrowdDrill")
+    with visit(load_site(config)) as redis:
+        if not (raised := start_drill(redis, seconds)):
+            print("No drill was sent: Redis answers, but the coordinator does not. Is it running?", file=sys.stderr)
+            raise Exit(1)
+        print(f"Drill {raised.id} is raised, and ends in {seconds} s. It is in the Redis stream {keys.ALERTS}.")
+        answers = {name: answer or (False, "no answer yet") for name, answer in await_answers(redis, raised.id).items()}
+    for name, (taken, said) in answers.items():
+        print(f"{'took it' if taken else 'FAILED':9}{name}: {said}")
+    print("Check that a message marked DRILL reaches your people; from Alertmanager or Grafana it is CrowdDrill.")
+    raise Exit(0 if all(taken for taken, _ in answers.values()) else 1)
 
 
 @contextmanager

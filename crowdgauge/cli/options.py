@@ -28,7 +28,7 @@ PASSWORD_VARIABLE = "CROWDGAUGE_PASSWORD"
 def load_site(path: Path, with_geometry: bool = False) -> "Site":
     from crowdgauge.config import site
 
-    return site.load_site(path, surveyed=set if with_geometry else site.no_cameras)
+    return site.load_site(path, geometry_of=set if with_geometry else site.no_cameras)
 
 
 def endpoint(name: str, text: str) -> "Endpoint":

@@ -1,1 +1,1 @@
-"""The monitor on a Ray cluster. Nothing outside this folder imports Ray."""
+"""Starting the workers and the coordinator on a Ray cluster. Nothing outside this folder imports Ray."""

@@ -1,4 +1,4 @@
-"""Telling Ray which members there should be. Where they run is Ray's choice."""
+"""Telling Ray which actors there should be. Where they run is Ray's choice."""
 
 import contextlib
 import math
@@ -12,19 +12,19 @@ from ray.exceptions import AuthenticationError, RayError
 
 from counting.bundle import checksum
 from counting.errors import InputError
-from crowdgauge.cluster.brief import Brief, brief_path
-from crowdgauge.cluster.member import HUB_NAME, Member
+from crowdgauge.cluster.actor import Actor
+from crowdgauge.cluster.snapshot import ConfigSnapshot, snapshot_path
 from crowdgauge.config.following import ConfigFile
+from crowdgauge.config.sharding import COORDINATOR
 from crowdgauge.config.site import HeadConfig
 from crowdgauge.config.values import Endpoint
-from crowdgauge.monitor.sharding import HUB
 from crowdgauge.store.connection import own_address_toward
 
 CAMERAS_PER_CPU = 8
 ANSWER_WITHIN_S = 4
 UNPLACED = "not running: it is starting, or no machine has the CPUs and GPUs for it"
 
-Members = dict[str, dict[str, Any]]
+Actors = dict[str, dict[str, Any]]
 
 
 @contextlib.contextmanager
@@ -44,45 +44,47 @@ def connected(site: HeadConfig, head: Endpoint) -> Iterator[None]:
         ray.shutdown()
 
 
-def up(config: ConfigFile, wait_s: float) -> Members:
+def up(config: ConfigFile, wait_s: float) -> Actors:
     site, here = config.site, {f"node:{ray.util.get_node_ip_address()}": 0.001}
     if ray.get(ray.remote(num_cpus=0, resources=here)(lambda: os.environ.get("RAY_AUTH_MODE")).remote()) != "token":
         raise InputError("this Ray cluster takes code from anyone; start it with RAY_AUTH_MODE=token")
     if not site.redis and sum(node["Alive"] for node in ray.nodes()) > 1:
         raise InputError('the config needs "redis": the embedded server cannot be shared between machines')
-    (brief := Brief.of(config)).write(path := brief_path(site.data_dir))
+    (snapshot := ConfigSnapshot.of(config)).write(path := snapshot_path(site.data_dir))
     settings = site.cluster
     room = int(ray.cluster_resources().get("CPU", 0)) // settings.cpus  # a slow camera is better than an unwatched one
     workers = settings.workers or max(1, min(math.ceil(len(site.cameras) / CAMERAS_PER_CPU / settings.cpus), room))
     placed = {"num_cpus": settings.cpus, "num_gpus": settings.gpus, "resources": {} if site.redis else here}
-    # A name says all that a running member cannot change, so one whose name is still wanted can stay.
+    # A name says all that a running actor cannot change, so one whose name is still wanted can stay.
     shape = f"of {workers}, {settings.cpus} CPU, {settings.gpus:g} GPU" + ("" if site.redis else ", here")
-    wanted = {HUB_NAME: (HUB, 1, {"num_cpus": 0, "resources": here})}
+    wanted: dict[str, tuple[int | None, int, dict[str, Any]]] = {
+        COORDINATOR: (None, 1, {"num_cpus": 0, "resources": here})
+    }
     wanted |= {f"worker {index} {shape}": (index, settings.cpus, placed) for index in range(workers)}
     running = set(ray.util.list_named_actors())
     _stop(running if running - wanted.keys() else set())
     for name, (index, threads, resources) in wanted.items():
         options = {"lifetime": "detached", "max_restarts": -1, "scheduling_strategy": "SPREAD"} | resources
-        ray.remote(Member).options(name=name, get_if_exists=True, **options).remote(index, workers, threads, str(path))
+        ray.remote(Actor).options(name=name, get_if_exists=True, **options).remote(index, workers, threads, str(path))
     deadline = time.monotonic() + wait_s
     while True:
-        members = status()
-        for member in members.values():
-            if member.pop("applied", None) != brief.digest:
-                member["problem"] = member["problem"] or "it has yet to take up the config"
-        if time.monotonic() > deadline or not any(member["problem"] for member in members.values()):
-            return members
+        actors = status()
+        for actor in actors.values():
+            if actor.pop("applied", None) != snapshot.digest:
+                actor["problem"] = actor["problem"] or "it has yet to take up the config"
+        if time.monotonic() > deadline or not any(actor["problem"] for actor in actors.values()):
+            return actors
         time.sleep(0.5)
 
 
-def status() -> Members:
+def status() -> Actors:
     names = sorted(ray.util.list_named_actors(), key=lambda name: (len(name), name))
     return {name: found or {"problem": UNPLACED} for name, found in _call("describe", names, ANSWER_WITHIN_S).items()}
 
 
 def down(site: HeadConfig) -> int:
     _stop(running := set(ray.util.list_named_actors()))
-    brief_path(site.data_dir).unlink(missing_ok=True)
+    snapshot_path(site.data_dir).unlink(missing_ok=True)
     return len(running)
 
 

@@ -51,7 +51,7 @@ def configure_ray(head: Endpoint, make_token: bool = False) -> None:
 
 
 def run_head(site: HeadConfig, cpus: int | None, stop: threading.Event) -> None:
-    """Its records are on disk, so that a restart finds the members where they were."""
+    """Its records are on disk, so that a restart finds the actors where they were."""
     head, folder = site.cluster.head, site.data_dir.absolute() / "cluster"
     if not is_here(head):
         raise InputError(f"cluster.head: {head.host} is not an address of this machine")

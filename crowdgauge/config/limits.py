@@ -1,19 +1,24 @@
-"""Alert limits, and how they vary through the week."""
+"""Alert limits, and how they vary with the day and the time."""
 
 import re
-from datetime import datetime, timedelta
-from typing import Annotated, Literal, Self, get_args
+from collections.abc import Mapping
+from datetime import date, datetime, timedelta
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
 
 from counting.decisions.alerts import Level, Limit, Measure
 from counting.schema import Strict
-from crowdgauge.config.values import Seconds, problem
+from crowdgauge.config.values import Seconds, as_list, problem
 
 CLEAR_SHARE = 0.8
 DAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 DAYS: tuple[Day, ...] = get_args(Day)
+MEASURES: tuple[Measure, ...] = get_args(Measure)
+
+Limits = Mapping[Measure, Mapping[Level, Limit]]  # those in force at one time
 
 
 def _minutes(text: object) -> int:
@@ -27,56 +32,85 @@ def _day(text: object) -> str:
     return name[:3] if name in DAY_NAMES else name
 
 
-class Amount(Strict):
+def _date(text: object) -> date:
+    try:
+        return date.fromisoformat(str(text))
+    except ValueError:
+        raise ValueError("expected a date as year-month-day, such as 2027-03-14") from None
+
+
+class Amounts(Strict):
     people: PositiveFloat | None = None
     density: Annotated[float, Field(gt=0, le=12)] | None = None
 
     @model_validator(mode="after")
-    def _one_measure(self) -> Self:
-        if (self.people is None) == (self.density is None):
-            raise ValueError('give either "people" or "density"')
+    def _some_measure(self) -> Self:
+        if not self.values:
+            raise ValueError('give "people", "density" or both')
         return self
 
-    @property
-    def measure(self) -> Measure:
-        return "density" if self.people is None else "people"
-
-    @property
-    def value(self) -> float:
-        return self.people or self.density or 0
+    @cached_property
+    def values(self) -> dict[Measure, float]:
+        return {measure: value for measure in MEASURES if (value := getattr(self, measure))}
 
 
-class Period(Amount):
+class Period(Amounts):
     days: Annotated[tuple[Annotated[Day, BeforeValidator(_day)], ...], Field(min_length=1)] = DAYS
+    dates: Annotated[tuple[Annotated[date, BeforeValidator(_date)], ...], BeforeValidator(as_list)] = ()
     start: Annotated[int, BeforeValidator(_minutes)] = Field(0, alias="from")
     end: Annotated[int, BeforeValidator(_minutes)] = Field(24 * 60, alias="to")
+
+    @model_validator(mode="after")
+    def _days_or_dates(self) -> Self:
+        if self.dates and "days" in self.model_fields_set:
+            raise problem('give "days" or "dates"; for both, write two periods', "dates")
+        if "dates" in self.model_fields_set and not self.dates:
+            raise problem("name a date, or remove the period", "dates")
+        return self
 
     def covers(self, local: datetime) -> bool:
         """A period that runs past midnight belongs to the day on which it starts."""
         since_start = local.replace(tzinfo=None) - timedelta(minutes=self.start)
         length = (self.end - self.start) % 1440 or 1440
-        return DAYS[since_start.weekday()] in self.days and 60 * since_start.hour + since_start.minute < length
+        on_the_day = since_start.date() in self.dates if self.dates else DAYS[since_start.weekday()] in self.days
+        return on_the_day and 60 * since_start.hour + since_start.minute < length
 
 
-class LimitConfig(Amount):
+class LimitConfig(Amounts):
     hold: Seconds = 5
-    clear: PositiveFloat | None = None
+    clear: Amounts | None = None
     clear_hold: Seconds = 30
     schedule: tuple[Period, ...] = ()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_clear_value(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or isinstance(given.get("clear"), dict | None):
+            return given
+        measures = [measure for measure in MEASURES if given.get(measure) is not None]
+        if len(measures) > 1:
+            raise problem("with two limits, say which it is for, as in {people: 150, density: 3}", "clear")
+        return given | {"clear": dict.fromkeys(measures, given["clear"]) or None}
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.clear and self.clear > self.value:
-            raise problem(f"must not lie above the limit, {self.value:g}", "clear")
-        for index, period in enumerate(self.schedule):
-            if period.measure != self.measure:
-                raise problem(f'must give "{self.measure}", as its limit does', "schedule", index)
+        parts: dict[tuple[str | int, ...], Amounts] = {("clear",): self.clear} if self.clear else {}
+        parts |= {("schedule", index): period for index, period in enumerate(self.schedule)}
+        for within, amounts in parts.items():
+            if not amounts.values.keys() <= self.values.keys():
+                raise problem('must give "{}", as its limit does'.format('" or "'.join(self.values)), *within)
+        for measure, clear in self.clear.values.items() if self.clear else ():
+            if clear > self.values[measure]:
+                raise problem(f"must not lie above the limit, {self.values[measure]:g}", "clear")
         return self
 
-    def at(self, local: datetime) -> Limit:
-        value = next((period.value for period in self.schedule if period.covers(local)), self.value)
-        clear = value * (self.clear / self.value if self.clear else CLEAR_SHARE)
-        return Limit(self.measure, value, self.hold, clear, self.clear_hold)
+    def at(self, local: datetime, measure: Measure) -> Limit:
+        """A period that names dates outranks one for every week, wherever it is written."""
+        periods = [period for period in self.schedule if measure in period.values and period.covers(local)]
+        usual = self.values[measure]
+        value = min(periods, key=lambda period: not period.dates).values[measure] if periods else usual
+        clear = self.clear.values.get(measure) if self.clear else None
+        return Limit(measure, value, self.hold, value * (clear / usual if clear else CLEAR_SHARE), self.clear_hold)
 
 
 class Alerts(Strict):
@@ -85,9 +119,10 @@ class Alerts(Strict):
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
-        low, high = self.warning, self.critical
-        if low and high and low.measure == high.measure and high.value < low.value:
-            raise problem(f"{high.value:g} lies below the warning limit, {low.value:g}", "critical")
+        low, high = (limit.values if limit else {} for limit in (self.warning, self.critical))
+        for measure in low.keys() & high.keys():
+            if high[measure] < low[measure]:
+                raise problem(f"{high[measure]:g} lies below the warning limit, {low[measure]:g}", "critical")
         return self
 
     def by_level(self) -> dict[Level, LimitConfig]:
@@ -95,5 +130,9 @@ class Alerts(Strict):
             level: limit for level, limit in ((Level.warning, self.warning), (Level.critical, self.critical)) if limit
         }
 
-    def at(self, local: datetime) -> dict[Level, Limit]:
-        return {level: limit.at(local) for level, limit in self.by_level().items()}
+    def at(self, local: datetime) -> Limits:
+        limits: dict[Measure, dict[Level, Limit]] = {}
+        for level, config in self.by_level().items():
+            for measure in config.values:
+                limits.setdefault(measure, {})[level] = config.at(local, measure)
+        return limits

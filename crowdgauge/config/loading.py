@@ -42,6 +42,7 @@ def _problems(errors: list[ErrorDetails], document: Document, model: type[BaseMo
     misspelt_in = {error["loc"][:-1] for error in errors if error["type"] == "extra_forbidden"}
     for error in errors:
         at: Location = tuple(part for part in error["loc"] if part != "[key]") + error.get("ctx", {}).get("within", ())
+        at = _as_written(at, document)
         line, subject = _line(document, at), at
         if error["type"] == "extra_forbidden":
             subject, message = at[:-1], _unknown_key(at, error["input"], document, model)
@@ -57,6 +58,12 @@ def _problems(errors: list[ErrorDetails], document: Document, model: type[BaseMo
             )
         where = f"{document.path}:{line}" if line else str(document.path)
         yield ": ".join(filter(None, [where, ".".join(map(str, subject)), message]))
+
+
+def _as_written(at: Location, document: Document) -> Location:
+    """A list of one may have been written without its brackets."""
+    lone = isinstance(document.data, dict) and at[1:2] == (0,) and not isinstance(document.data.get(at[0]), list)
+    return (at[0], *at[2:]) if lone else at
 
 
 def _line(document: Document, at: Location) -> int | None:
@@ -78,5 +85,6 @@ def _keys_at(annotation: Any, at: Location) -> list[str]:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         fields = {field.alias or name: field.annotation for name, field in annotation.model_fields.items()}
         return _keys_at(fields.get(str(at[0])), at[1:]) if at else list(fields)
-    inside = at[1:] if get_origin(annotation) in (dict, tuple) else at
+    indexed = get_origin(annotation) is tuple and at and isinstance(at[0], int)
+    inside = at[1:] if indexed or get_origin(annotation) is dict else at
     return next((keys for option in get_args(annotation) if (keys := _keys_at(option, inside))), [])

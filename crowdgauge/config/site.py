@@ -12,36 +12,23 @@ from counting.bundle import DATA_DIR, SITE
 from counting.runtimes.protocol import Precision, RuntimeName
 from counting.schema import LocalPath, Strict
 from crowdgauge.config.camera import CameraConfig, CameraDefaults
+from crowdgauge.config.console import Console
+from crowdgauge.config.destinations import Destination, Mqtt, Notify, OneOrMore, Webhook, matches
 from crowdgauge.config.document import Document, parse_document, read_bytes
 from crowdgauge.config.loading import validate
+from crowdgauge.config.out_of_service import OutOfService
 from crowdgauge.config.retraining import ModelName, Retraining
 from crowdgauge.config.values import Endpoint, Listen, Name, problem, url_of
 
 MAX_CAMERAS = 10_000
 Choose = Callable[[Collection[str]], set[str]]  # some of these cameras
-Token = Annotated[SecretStr, Field(min_length=16)]
+DESTINATION_KEYS = (Webhook.KIND, Notify.KIND, Mqtt.KIND)
 
 
 class History(Strict):
     readings: PositiveInt = 3600  # per camera
     density_maps: NonNegativeInt = 0
     alerts: PositiveInt = 100_000
-
-
-class Webhook(Strict):
-    url: Annotated[SecretStr, url_of("https", "http")]
-    token: SecretStr | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _bare_url(cls, given: Any) -> Any:
-        return {"url": given} if isinstance(given, str) else given
-
-
-class Console(Strict):
-    url: Annotated[str, url_of("https", "http")] | None = None  # as people reach it, for links
-    viewer_token: Token | None = None
-    admin_token: Token | None = None
 
 
 class Cluster(Strict):
@@ -67,7 +54,9 @@ class Site(HeadConfig):
     precision: Precision = "auto"
     timezone: ZoneInfo | None = None
     history: History = History()
-    webhook: Webhook | None = None
+    webhook: OneOrMore[Webhook] = ()
+    notify: OneOrMore[Notify] = ()
+    mqtt: OneOrMore[Mqtt] = ()
     console: Console = Console()
     retraining: Retraining = Retraining()
     defaults: CameraDefaults = CameraDefaults()
@@ -76,17 +65,51 @@ class Site(HeadConfig):
     @model_validator(mode="before")
     @classmethod
     def _apply_defaults(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.get("cameras", {}) is None:
+            return given | {"cameras": {}}
         if not isinstance(given, dict) or not isinstance(given.get("cameras"), dict):
             return given
         defaults = given["defaults"] if isinstance(given.get("defaults"), dict) else {}
         return given | {"cameras": {name: with_defaults(camera, defaults) for name, camera in given["cameras"].items()}}
 
     @model_validator(mode="after")
-    def _schedules_have_a_zone(self) -> Self:
+    def _local_times_have_a_zone(self) -> Self:
         alerts = (alerts for camera in self.cameras.values() for alerts in camera.zone_alerts.values())
         if not self.timezone and any(limit.schedule for each in alerts for limit in each.by_level().values()):
             raise problem('a limit has a schedule, so name the site\'s "timezone", such as Europe/London')
+        for name, camera in self.cameras.items():
+            if not self.timezone and camera.out_of_service and not camera.out_of_service.until.tzinfo:
+                message = 'name the site\'s "timezone", such as Europe/London, or give the time an offset'
+                raise problem(message, "cameras", name, "out_of_service", "until")
         return self
+
+    @model_validator(mode="after")
+    def _destinations_are_usable(self) -> Self:
+        """A filter that matches nothing, as after a rename, would notify nobody."""
+        for key in DESTINATION_KEYS:
+            for index, destination in enumerate(getattr(self, key)):
+                cameras = [name for name in self.cameras if matches(name, destination.cameras)]
+                zones = {zone for name in cameras for zone in self.cameras[name].shapes}
+                for what, names in (("cameras", cameras), ("zones", zones)):
+                    for pattern in getattr(destination, what) or ():
+                        if not any(matches(name, (pattern,)) for name in names):
+                            raise problem(f'"{pattern}" matches none of the {what}', key, index, what)
+        if len(self.destinations.keys() - {"redis"}) < sum(len(getattr(self, key)) for key in DESTINATION_KEYS):
+            raise problem('each destination needs a "name" of its own, and "redis" is taken')
+        return self
+
+    @property
+    def destinations(self) -> dict[str, Destination]:
+        """By name. Those with none are called `webhook`, `webhook-2`, `notify`, and so on."""
+        return {
+            destination.name or (key if number == 1 else f"{key}-{number}"): destination
+            for key in DESTINATION_KEYS
+            for number, destination in enumerate(getattr(self, key), start=1)
+        }
+
+    def out_of_service(self, camera: str, now: float) -> OutOfService | None:
+        notice = self.cameras[camera].out_of_service
+        return notice if notice and now < notice.ends(self.timezone) else None
 
     @property
     def console_url(self) -> str:
@@ -106,14 +129,14 @@ def with_defaults(camera: Any, defaults: dict[str, Any]) -> Any:
     return inherited | camera | {key: defaults[key] | camera[key] for key in both}
 
 
-def load_site(path: Path, content: bytes | None = None, surveyed: Choose = set) -> Site:
-    """Only the `surveyed` cameras' geometry is checked. For thousands, that takes most of a minute."""
+def load_site(path: Path, content: bytes | None = None, geometry_of: Choose = set) -> Site:
+    """Only the cameras that `geometry_of` chooses have their geometry checked. For thousands, it takes a minute."""
     document = parse_document(read_bytes(path) if content is None else content, path)
-    if surveyed is set:
+    if geometry_of is set:
         return validate(document, Site)
     site = validate(document, Site, geometry=False)
     assert isinstance(document.data, dict)
-    chosen = {name: document.data["cameras"][name] for name in surveyed(site.cameras)}
+    chosen = {name: document.data["cameras"][name] for name in geometry_of(site.cameras)}
     validate(replace(document, data=document.data | {"cameras": chosen}), Site)
     return site
 

@@ -58,6 +58,13 @@ def url_of(*schemes: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def as_list(given: object) -> object:
+    """One value may be written without the brackets."""
+    if given is None:
+        return []
+    return given if isinstance(given, list | tuple) else [given]
+
+
 def _seconds(text: object) -> float:
     match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([a-z]*)", str(text).strip())
     if not match or not (unit := SECONDS_PER.get(match[2]) or SECONDS_PER.get(match[2].removesuffix("s"))):

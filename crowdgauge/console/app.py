@@ -13,12 +13,10 @@ from redis import RedisError
 
 from counting.errors import InputError
 from crowdgauge.console.access import COOKIE, Access
+from crowdgauge.console.interfaces import ConsoleParts
 from crowdgauge.console.labelling import labelling_routes
 from crowdgauge.console.setup import setup_routes
-from crowdgauge.console.watching import Truth, watching_routes
-from crowdgauge.monitor.metrics import build_registry
-from crowdgauge.monitor.service import Monitor
-from crowdgauge.store.workers import addresses
+from crowdgauge.console.watching import watching_routes
 
 MAX_BODY_BYTES = 2**20
 SESSION_S = 400 * 86400  # a wall display must not be signed out in the night
@@ -30,9 +28,9 @@ HEADERS = {
 }
 
 
-def build_app(monitor: Monitor, truth: Truth | None = None) -> FastAPI:
+def build_app(parts: ConsoleParts) -> FastAPI:
     app = FastAPI(openapi_url=None)
-    access, registry = Access(monitor.worker.site), build_registry(monitor)
+    access = Access(parts.config.site)
 
     @app.middleware("http")
     async def guard(request: Request, handle: Callable[[Request], Awaitable[Response]]) -> Response:
@@ -44,30 +42,31 @@ def build_app(monitor: Monitor, truth: Truth | None = None) -> FastAPI:
 
     @app.get("/metrics")
     def metrics() -> Response:
-        return Response(generate_latest(registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+        return Response(generate_latest(parts.metrics), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
     @app.get("/targets")
     def targets() -> list[dict[str, list[str]]]:
         """Prometheus's HTTP service discovery. While this fails, it keeps the targets that it has."""
-        return [{"targets": addresses(monitor.connection.redis, monitor.worker.shard.all_names)}]
+        return [{"targets": parts.scrape_targets()}]
 
     @app.get("/healthz")
     @app.get("/readyz")
     def health() -> Response:
         """Dead cameras or a dead Redis fail neither: a restart would not help, and metrics must stay in reach."""
-        return PlainTextResponse("ok") if monitor.worker.progressing else PlainTextResponse("counting is stuck", 503)
+        problems = parts.problems()
+        return PlainTextResponse("\n".join(problems), 503) if problems else PlainTextResponse("ok")
 
     @app.post("/api/login", status_code=204, dependencies=[Depends(access.refuse_other_pages)])
     def login(token: Annotated[str, Body(embed=True)], response: Response) -> None:
         cookie, secure = (
             access.cookie_for(access.role_of(token.strip())),
-            monitor.worker.site.console_url.startswith("https"),
+            parts.config.site.console_url.startswith("https"),
         )
         response.set_cookie(COOKIE, cookie, SESSION_S, httponly=True, samesite="strict", secure=secure)
 
-    app.include_router(watching_routes(monitor, access, truth), prefix="/api")
-    app.include_router(setup_routes(monitor, access), prefix="/api")
-    app.include_router(labelling_routes(monitor, access), prefix="/api")
+    app.include_router(watching_routes(parts, access), prefix="/api")
+    app.include_router(setup_routes(parts.config, parts.cameras, access), prefix="/api")
+    app.include_router(labelling_routes(parts.config, parts.model, parts.retraining, access), prefix="/api")
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     app.add_exception_handler(InputError, lambda _, error: _refusal(400, str(error)))
     app.add_exception_handler(RedisError, lambda *_: _refusal(503, "Redis is down."))

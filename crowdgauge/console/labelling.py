@@ -9,25 +9,29 @@ from pydantic import FiniteFloat
 
 from counting.heads import propose_heads
 from counting.pictures import jpeg_size
+from crowdgauge.config.live import LiveConfig
 from crowdgauge.console.access import Access
-from crowdgauge.monitor.service import Monitor
+from crowdgauge.console.interfaces import ServingModel
 from crowdgauge.retraining.audit import Audit, density_of
 from crowdgauge.retraining.frame_selection import most_useful
 from crowdgauge.retraining.frame_store import FrameStore
 from crowdgauge.retraining.outcome import PLOTS, SUMMARY, OutcomeLog
+from crowdgauge.retraining.service import RetrainingService
 from train.data.sample import as_points
 
 MAX_HEADS = 20_000
 GONE = 404, "That frame is no longer kept."
 
 
-def labelling_routes(monitor: Monitor, access: Access) -> APIRouter:
-    def on_the_keeper() -> None:
-        if not monitor.worker.shard.keeper:
-            raise HTTPException(409, "Frames are kept by the worker of shard 0; use its console.")
+def labelling_routes(
+    config: LiveConfig, model: ServingModel, retraining: RetrainingService | None, access: Access
+) -> APIRouter:
+    def beside_the_coordinator() -> None:
+        if not retraining:
+            raise HTTPException(409, "Frames are kept by the coordinator; use its console.")
 
-    routes = APIRouter(dependencies=[Depends(access.admin), Depends(on_the_keeper)])
-    frame_store, outcomes = FrameStore(monitor.worker.site.data_dir), OutcomeLog(monitor.worker.site.data_dir)
+    routes = APIRouter(dependencies=[Depends(access.admin), Depends(beside_the_coordinator)])
+    frame_store, outcomes = FrameStore(config.site.data_dir), OutcomeLog(config.site.data_dir)
     audit = Audit(frame_store)
 
     @routes.get("/frames/next")
@@ -35,7 +39,7 @@ def labelling_routes(monitor: Monitor, access: Access) -> APIRouter:
         frames = frame_store.frames()
         chosen = next((frame.id for number, frame in enumerate(most_useful(frames)) if number == skipped), None)
         done = sum(frame.labelled is not None for frame in frames)
-        harvest = {"harvest": monitor.worker.site.retraining.harvest, "problem": monitor.harvester.problem}
+        harvest = {"harvest": config.site.retraining.harvest, "problem": retraining and retraining.harvester.problem}
         return {"id": chosen, "labelled": done, "unlabelled": len(frames) - done} | harvest
 
     @routes.get("/frames/heads")
@@ -46,7 +50,7 @@ def labelling_routes(monitor: Monitor, access: Access) -> APIRouter:
         (frame, label), size = found, jpeg_size(jpeg)
         points = frame_store.model_labels(id).get(id) if label is None else label
         if points is None:
-            points = as_points(propose_heads(density_of(monitor.worker.counter, frame, jpeg)) * size)
+            points = as_points(propose_heads(density_of(model.counter, frame, jpeg)) * size)
         return {
             "camera": frame.camera,
             "time": frame.time,
@@ -81,7 +85,7 @@ def labelling_routes(monitor: Monitor, access: Access) -> APIRouter:
     def scores() -> dict[str, Any]:
         last = outcomes.last()
         report = outcomes.report(last, SUMMARY)
-        return audit.advance(monitor.worker.counter) | {"last": last, "report": report and json.loads(report)}
+        return audit.advance(model.counter) | {"last": last, "report": report and json.loads(report)}
 
     @routes.get("/audit/plots")
     def plots() -> Response:

@@ -1,21 +1,13 @@
-"""Running a monitor and its web server until a signal says to stop."""
+"""The web server's socket, and the task that serves it."""
 
-import logging
-import signal
 import socket
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import uvicorn
+from fastapi import FastAPI
 
 from counting.errors import InputError
 from crowdgauge.config.values import Endpoint
-from crowdgauge.console.app import build_app
-from crowdgauge.console.watching import Truth
-from crowdgauge.monitor.service import Monitor
-
-log = logging.getLogger(__name__)
+from crowdgauge.tasks import Task
 
 
 def bind(endpoint: Endpoint) -> socket.socket:
@@ -26,26 +18,10 @@ def bind(endpoint: Endpoint) -> socket.socket:
         raise InputError(f'cannot listen on {endpoint}: {cause}; choose another with "listen" or --listen') from error
 
 
-def stop_on_signals() -> threading.Event:
-    stop = threading.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        # From a new thread: a handler that ran while the main thread held the event's lock would wait for ever.
-        signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
-    return stop
+def web_server_task(app: FastAPI, listener: socket.socket) -> Task:
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, lifespan="off", proxy_headers=False))
 
+    def stop() -> None:
+        server.should_exit = True
 
-@contextmanager
-def serving(monitor: Monitor, listener: socket.socket, truth: Truth | None = None) -> Iterator[None]:
-    config = uvicorn.Config(
-        build_app(monitor, truth), log_config=None, access_log=False, lifespan="off", proxy_headers=False
-    )
-    server = uvicorn.Server(config)
-    thread = threading.Thread(target=server.run, args=([listener],), name="web", daemon=True)
-    with monitor:
-        thread.start()
-        log.info("console and /metrics at %s", monitor.worker.site.console_url)
-        try:
-            yield
-        finally:
-            server.should_exit = True
-            thread.join(2)
+    return Task("the web server", lambda: server.run([listener]), interrupt=stop)

@@ -9,23 +9,23 @@ from fastapi import APIRouter, Body, Depends, HTTPException
 from counting.errors import InputError
 from crowdgauge.config import editing
 from crowdgauge.config.camera import CalibrationConfig
+from crowdgauge.config.live import LiveConfig
 from crowdgauge.console.access import Access
+from crowdgauge.console.interfaces import Cameras
 from crowdgauge.console.overlay import calibration_preview
-from crowdgauge.monitor.questions import CONFIRM_VIEW
-from crowdgauge.monitor.service import Monitor
 from ingest.address import SCHEMES
 
 Text = Annotated[str, Body()]
 
 
-def setup_routes(monitor: Monitor, access: Access) -> APIRouter:
+def setup_routes(config: LiveConfig, cameras: Cameras, access: Access) -> APIRouter:
     routes = APIRouter(dependencies=[Depends(access.admin)])
     writing = threading.Lock()
 
     def config_path() -> Path:
-        if not monitor.config or not monitor.config.editable:
+        if not config.editable_path:
             raise HTTPException(409, "This worker has no config file of its own, so there is nowhere to save.")
-        return monitor.config.path
+        return config.editable_path
 
     @routes.post("/cameras", status_code=204)
     def add_camera(name: Text, url: Text, username: Text = "", password: Text = "") -> None:
@@ -34,7 +34,7 @@ def setup_routes(monitor: Monitor, access: Access) -> APIRouter:
         given = {"url": url.strip(), "username": username.strip(), "password": password}
         with writing:
             editing.add_cameras(config_path(), {name.strip(): {key: value for key, value in given.items() if value}})
-            monitor.reload()
+            config.reload()
 
     @routes.get("/settings")
     def settings(camera: str) -> dict[str, Any]:
@@ -45,7 +45,7 @@ def setup_routes(monitor: Monitor, access: Access) -> APIRouter:
     def save_settings(camera: str, settings: dict[str, Any], revision: Text) -> None:
         with writing:
             editing.save_drawn_settings(config_path(), camera, settings, revision)
-            monitor.reload()
+            config.reload()
 
     @routes.post("/calibration")
     def preview(calibration: CalibrationConfig) -> dict[str, Any]:
@@ -53,7 +53,7 @@ def setup_routes(monitor: Monitor, access: Access) -> APIRouter:
 
     @routes.post("/confirm-view", status_code=204)
     def confirm_view(camera: str) -> None:
-        if monitor.ask(camera, CONFIRM_VIEW) is None:
+        if not cameras.confirm_view(camera):
             raise HTTPException(404, "No worker answers for this camera.")
 
     return routes

@@ -6,7 +6,6 @@ import tempfile
 import time
 import webbrowser
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 import yaml
@@ -14,14 +13,18 @@ from rich.console import Console
 from rich.live import Live
 
 from counting.errors import InputError
+from crowdgauge.app import running
 from crowdgauge.config.following import ConfigFile
+from crowdgauge.config.live import LiveConfig
+from crowdgauge.config.sharding import Role
 from crowdgauge.config.site import Site
 from crowdgauge.config.values import Endpoint
-from crowdgauge.console.server import bind, serving, stop_on_signals
+from crowdgauge.console.server import bind
+from crowdgauge.console.terminal import site_table
 from crowdgauge.demo.cameras import serve_cameras
 from crowdgauge.demo.station import PINHOLES, Station, camera_settings
-from crowdgauge.monitor.service import Monitor
-from crowdgauge.monitor.table import site_table
+from crowdgauge.process import stop_on_signals
+from crowdgauge.worker.worker import Worker
 
 SIMULATED = "SIMULATED station: the pictures are drawn; the counting, the alerts and the metrics are real."
 PRINT_EVERY_S = 3  # when the output is not a terminal
@@ -43,30 +46,41 @@ def run_demo(videos: Sequence[Path], listen: Endpoint | None, seconds: float, op
         settings = {"name": name, "listen": str(Endpoint(*listener.getsockname()[:2])), "cameras": cameras}
         config.write_text(yaml.safe_dump(settings, default_flow_style=None, sort_keys=False))
 
-        monitor = Monitor((file := ConfigFile(config)).site, file)
-        truth = partial(_truth, station, monitor) if station else None
-        stack.enter_context(serving(monitor, listener, truth))
+        live_config, true_counts = LiveConfig(ConfigFile(config)), _TrueCounts(station) if station else None
+        process = stack.enter_context(running(live_config, Role(), listener, truth=true_counts))
+        if true_counts and process.worker:
+            true_counts.follow(process.worker)
         terminal = Console(markup=False, highlight=False)
         terminal.print(SIMULATED if station else "Playing your videos as cameras, in a loop.", soft_wrap=True)
-        terminal.print(f"Console: {monitor.worker.site.console_url}   Ctrl-C stops the demo.")
+        terminal.print(f"Console: {live_config.site.console_url}   Ctrl-C stops the demo.")
         if open_browser and terminal.is_terminal:
-            webbrowser.open(monitor.worker.site.console_url)
+            webbrowser.open(live_config.site.console_url)
         live = stack.enter_context(Live(console=terminal, auto_refresh=False)) if terminal.is_terminal else None
         end = time.monotonic() + seconds
         for second in itertools.count():
             if stop.wait(1) or time.monotonic() > end:
                 return
-            monitor.tick()
-            table = site_table(monitor.worker.statuses(), truth() if truth else None)
+            table = site_table(process.roster.statuses(), true_counts() if true_counts else None)
             if live:
                 live.update(table, refresh=True)
             elif second % PRINT_EVERY_S == 0:
                 terminal.print(table)
 
 
-def _truth(station: Station, monitor: Monitor) -> dict[str, int]:
-    latest = {name: watch.latest for name, watch in monitor.worker.cameras.items() if name in PINHOLES}
-    return {name: station.heads_in_view(name, seen.frame.received) for name, seen in latest.items() if seen}
+class _TrueCounts:
+    """The heads that each simulated camera had in view, in the frame that was last counted."""
+
+    def __init__(self, station: Station) -> None:
+        self._station = station
+        self._worker: Worker | None = None
+
+    def follow(self, worker: Worker) -> None:
+        self._worker = worker
+
+    def __call__(self) -> dict[str, int]:
+        cameras = self._worker.cameras if self._worker else {}
+        latest = {name: camera.pipeline.latest for name, camera in cameras.items() if name in PINHOLES}
+        return {name: self._station.heads_in_view(name, seen.frame.received) for name, seen in latest.items() if seen}
 
 
 def _video_settings(videos: Sequence[Path]) -> dict[str, object]:

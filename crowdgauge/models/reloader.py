@@ -1,24 +1,20 @@
-"""Keeping a worker on the model that should serve. The old one counts until the new one is ready."""
+"""The counter of the model that should serve. The old one counts until the new one is ready."""
 
 import contextlib
 import logging
+import threading
 import time
-from typing import TYPE_CHECKING
-
-from redis import RedisError
+from collections.abc import Collection
 
 from counting.bundle import SITE
 from counting.counter import Counter
 from counting.errors import InputError
 from counting.registry import ModelRegistry
 from counting.sizing import Size
-from crowdgauge.config.site import Site
-from crowdgauge.models.choice import models_by_preference, verified_counter
+from crowdgauge.config.live import LiveConfig
+from crowdgauge.models.choice import live_bundle, models_by_preference, verified_counter
 from crowdgauge.models.sharing import share_promotions
-from crowdgauge.store.connection import Connection
-
-if TYPE_CHECKING:
-    from crowdgauge.monitor.worker import Worker
+from crowdgauge.store.link import RedisLink
 
 log = logging.getLogger(__name__)
 
@@ -26,15 +22,48 @@ RETRY_S = 60
 
 
 class ModelReloader:
-    def __init__(self, site: Site, connection: Connection, threads: int | None) -> None:
+    """It loads a model only when `counter` is first used, which a coordinator with no worker may never do."""
+
+    def __init__(self, config: LiveConfig, link: RedisLink, threads: int | None) -> None:
         self.refusal: str | None = None  # why the model that should serve does not
-        self._site, self._connection, self._threads = site, connection, threads
+        self._config, self._link, self._threads = config, link, threads
+        self._counter: Counter | None = None
         self._serving: str | None = None
         self._refused: tuple[str | None, float] = (None, 0)
+        self._loading = threading.Lock()
 
-    def first_counter(self) -> Counter:
+    @property
+    def counter(self) -> Counter:
+        if self._counter is None:
+            with self._loading:
+                self._counter = self._counter or self._first_counter()
+        return self._counter
+
+    @property
+    def version(self) -> str | None:
+        """Of the model that serves; None if it cannot be opened."""
+        with contextlib.suppress(InputError):
+            return (self._counter.bundle if self._counter else live_bundle(self._config.site)).version
+        return None
+
+    def follow(self, frame_sizes: Collection[Size]) -> None:
+        """Call about once a second, with the sizes that a new model must be ready for."""
+        wanted, waiting = None, time.monotonic() < self._refused[1] + RETRY_S
+        try:
+            self._share(mend=self.refusal is not None and not waiting)
+            wanted = models_by_preference(self._config.site)[0]
+            if wanted == self._refused[0] and waiting:
+                return
+            if self._counter and wanted != self._serving:
+                self._counter, self._serving = self._prepared(wanted, frame_sizes), wanted
+                log.info("now counting with %s (%s)", self._counter.bundle.name, self._counter.bundle.version)
+            self.refusal = None
+        except (InputError, OSError) as error:
+            self._refuse(wanted, error)
+
+    def _first_counter(self) -> Counter:
         """A damaged promotion must not leave the site unwatched, so the one before it serves."""
-        site = self._site
+        site = self._config.site
         try:
             with contextlib.suppress(InputError, OSError):  # `follow` reports it
                 self._share()
@@ -51,36 +80,18 @@ class ModelReloader:
         self._serving = last
         return Counter(last, site.runtime, precision=site.precision, threads=self._threads, parallel=True)
 
-    def follow(self, worker: "Worker") -> None:
-        wanted, waiting = None, time.monotonic() < self._refused[1] + RETRY_S
-        try:
-            self._share(mend=self.refusal is not None and not waiting)
-            wanted = models_by_preference(self._site)[0]
-            if wanted == self._refused[0] and waiting:
-                return
-            if wanted != self._serving:
-                worker.counter, self._serving = self._ready(wanted, worker), wanted
-                log.info("now counting with %s (%s)", worker.counter.bundle.name, worker.counter.bundle.version)
-            self.refusal = None
-        except (InputError, OSError) as error:
-            self._refuse(wanted, error)
-
-    def _ready(self, model: str, worker: "Worker") -> Counter:
-        # Not "auto": its timing trial means nothing in a busy process.
-        counter = verified_counter(
-            model, self._site, "int8" if worker.counter.runtime.precision == "int8" else "float", self._threads
-        )
-        for shape in {seen.frame.rgb.shape for watch in worker.cameras.values() if (seen := watch.latest)}:
-            counter.runtime.prepare(Size(*shape[1::-1]))
+    def _prepared(self, model: str, frame_sizes: Collection[Size]) -> Counter:
+        int8 = self.counter.runtime.precision == "int8"  # not "auto": its timing trial means nothing in a busy process
+        counter = verified_counter(model, self._config.site, "int8" if int8 else "float", self._threads)
+        for size in frame_sizes:
+            counter.runtime.prepare(size)
         return counter
 
     def _share(self, mend: bool = False) -> None:
-        """Workers that use the embedded server have one registry already."""
-        if self._site.model == SITE and not self._connection.embedded:
+        site = self._config.site
+        if site.model == SITE and self._link.shared:
             try:
-                share_promotions(self._connection.redis, ModelRegistry(self._site.data_dir), mend)
-            except RedisError:
-                pass  # the publisher reports it
+                self._link.attempt(lambda redis: share_promotions(redis, ModelRegistry(site.data_dir), mend))
             except (ValueError, LookupError, TypeError) as error:
                 raise InputError(f"the promoted model cannot be shared: {error}") from error
 

@@ -9,8 +9,8 @@ from counting.cores import usable_cores
 from counting.counter import Counter
 from counting.errors import InputError
 from counting.sizing import Rgb, input_size
-from crowdgauge.monitor.camera_watch import ATTENTIVE, QUIET
 from crowdgauge.simulator.clip import CameraKind, simulated_frames, write_clip
+from crowdgauge.worker.pacing import ATTENTIVE, QUIET
 from ingest.address import Address
 from ingest.cadence import Cadence, Pace
 from ingest.connection import connect, packets

@@ -6,16 +6,19 @@ import shutil
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
 from counting.errors import InputError
 from counting.geometry.zones import WHOLE_PICTURE
 from counting.heads import doubt
 from counting.pictures import from_jpeg
+from counting.runtimes.protocol import Density
+from crowdgauge.config.live import REMOVAL_GRACE_S
+from crowdgauge.config.retraining import Retraining
 from crowdgauge.config.site import Site
-from crowdgauge.monitor.questions import Sighting
-from crowdgauge.monitor.status import CameraStatus
 from crowdgauge.retraining.frame_selection import held_out, kind, kind_of, look_of, seen_before, surplus
 from crowdgauge.retraining.frame_store import FrameStore, KeptFrame, frame_id
+from crowdgauge.store.status import CameraStatus
 
 log = logging.getLogger(__name__)
 
@@ -26,19 +29,27 @@ SPARE_BYTES = 500 * 10**6  # alerts and Redis share the disk, and come first
 SWEEP_EVERY_S = 60
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class CountedFrame:
+    jpeg: bytes  # at input size, with the masks painted over
+    density: Density
+
+
 class Harvester:
-    def __init__(self, frame_store: FrameStore, sight: Callable[[str], Sighting | None]) -> None:
+    def __init__(self, frame_store: FrameStore, counted_frame: Callable[[str], CountedFrame | None]) -> None:
         self.problem: str | None = None
-        self._frame_store, self._sight = frame_store, sight
+        self._frame_store, self._counted_frame = frame_store, counted_frame
         self._tried: dict[str, float] = {}
         self._swept = -math.inf
+        self._bounds: tuple[float, int] | None = None
+        self._bounds_changed = -math.inf
 
     def run(self, site: Site, statuses: Callable[[], Iterable[CameraStatus]]) -> None:
         """One pass. Old frames go even when the harvest is off."""
         settings, problem = site.retraining, None
         try:
             added = settings.harvest and self._gather(site, statuses())
-            if added or time.monotonic() - self._swept >= SWEEP_EVERY_S:
+            if self._settled(settings) and (added or time.monotonic() - self._swept >= SWEEP_EVERY_S):
                 self._swept = time.monotonic()
                 self._frame_store.evict(
                     surplus(self._frame_store.frames(), time.time() - settings.retention, settings.quota)
@@ -48,6 +59,14 @@ class Harvester:
         if problem and problem != self.problem:
             log.warning("no frames are being kept: %s", problem)
         self.problem = problem
+
+    def _settled(self, settings: Retraining) -> bool:
+        """A config that is half written may have lost its retention or quota, and nothing is deleted for that."""
+        bounds = settings.retention, settings.quota
+        if self._bounds not in (None, bounds):
+            self._bounds_changed = time.monotonic()
+        self._bounds = bounds
+        return time.monotonic() - self._bounds_changed >= REMOVAL_GRACE_S
 
     def _gather(self, site: Site, statuses: Iterable[CameraStatus]) -> bool:
         if shutil.disk_usage(site.data_dir).free < SPARE_BYTES:
@@ -71,7 +90,7 @@ class Harvester:
 
     def _keep(self, camera: str, alerting: bool) -> bool:
         self._tried[camera] = time.monotonic()
-        if not (seen := self._sight(camera)):
+        if not (seen := self._counted_frame(camera)):
             return False
         rgb = from_jpeg(seen.jpeg)
         if seen_before(look := look_of(rgb), self._frame_store.looks(camera)):

@@ -3,6 +3,7 @@
 import logging
 import subprocess
 import sys
+import threading
 import time
 from datetime import datetime
 from pathlib import Path
@@ -37,15 +38,22 @@ class Scheduler:
         self._command = [sys.executable, "-P", "-m", "crowdgauge", "retrain", str(config_path.absolute())]
         self._looked_at = time.time()
         self._child: subprocess.Popen[bytes] | None = None
+        self._starting = threading.Lock()
 
     def tick(self, site: Site) -> None:
         """Like cron, it does not make up for times at which it was not running."""
         since, self._looked_at = self._looked_at, time.time()
-        busy = self._child is not None and self._child.poll() is None
         ours = site.retraining.schedule and not site.retraining.external
-        if ours and not busy and falls_due(site, since) <= self._looked_at:
-            log.info("starting the scheduled retraining")
+        if ours and falls_due(site, since) <= self._looked_at and self.start():
+            log.info("started the scheduled retraining")
+
+    def start(self) -> bool:
+        """False if the last one is still running."""
+        with self._starting:
+            if self._child is not None and self._child.poll() is None:
+                return False
             self._child = subprocess.Popen(self._command, stdin=subprocess.DEVNULL, stdout=2)
+            return True
 
     def stop(self) -> None:
         if self._child:

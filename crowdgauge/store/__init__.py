@@ -1,1 +1,1 @@
-"""What outlives a worker: Redis, and the alerts that have yet to reach it."""
+"""What the processes of a site share: Redis, its keys and values, and the claim on `data_dir`."""

@@ -4,22 +4,31 @@ import contextlib
 import socket
 import time
 from collections.abc import Iterator
+from pathlib import Path
+from typing import Protocol
 
+from pydantic import SecretStr
 from redis import Redis, RedisError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from counting.errors import InputError
-from crowdgauge.config.site import Site
-from crowdgauge.config.values import Endpoint
 from crowdgauge.store.embedded import EmbeddedServer
 
 TIMEOUT_S = 2
 START_TIMEOUT_S = 5
 
 
+class RedisSettings(Protocol):
+    @property
+    def redis(self) -> SecretStr | None: ...
+
+    @property
+    def data_dir(self) -> Path: ...
+
+
 class Connection:
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: RedisSettings) -> None:
         # No retries: the client cannot know whether a write arrived.
         options = {"socket_timeout": TIMEOUT_S, "retry": Retry(NoBackoff(), 0), "protocol": 2}
         self.embedded = None if site.redis else EmbeddedServer(site.data_dir)
@@ -47,13 +56,12 @@ class Connection:
             time.sleep(0.05)
         raise OSError(f"the embedded server does not answer; see {self.embedded.folder / 'redis.log'}")
 
-    def as_others_reach(self, listen: Endpoint) -> Endpoint:
+    def as_others_reach(self, listening_on: str) -> str:
         """For a server on every interface, the address by which this machine reaches Redis."""
-        if listen.host not in ("0.0.0.0", "::"):
-            return listen
-        if not (host := self.redis.get_connection_kwargs().get("host")):
-            return listen._replace(host="127.0.0.1")
-        return listen._replace(host=own_address_toward(host))
+        if listening_on not in ("0.0.0.0", "::"):
+            return listening_on
+        host = self.redis.get_connection_kwargs().get("host")
+        return own_address_toward(host) if host else "127.0.0.1"
 
     def close(self) -> None:
         if self.embedded and self.embedded.leave():
@@ -71,7 +79,7 @@ def own_address_toward(host: str) -> str:
 
 
 @contextlib.contextmanager
-def visit(site: Site) -> Iterator[Redis]:
+def visit(site: RedisSettings) -> Iterator[Redis]:
     """The Redis of a site that should be running already."""
     connection = Connection(site)
     try:

@@ -1,11 +1,13 @@
 """A private Redis server for sites that name none. Workers with one data folder share it."""
 
-import fcntl
 import os
 import shutil
 import subprocess
 import tempfile
+import uuid
 from pathlib import Path
+
+from filelock import FileLock, Timeout, lock_descriptor
 
 from counting.bundle import checksum
 from counting.errors import InputError
@@ -20,7 +22,7 @@ class EmbeddedServer:
         if len(bytes(self.socket)) > LONGEST_SOCKET_PATH:
             self.socket = Path(tempfile.gettempdir(), f"crowdgauge-{checksum(bytes(self.folder))[:16]}", "redis.sock")
         self._process: subprocess.Popen[bytes] | None = None
-        self._membership: int | None = None
+        self._membership: FileLock | None = None
 
     def ensure_running(self) -> None:
         """Start it, unless it runs. The server itself holds the lock, so that outlives whoever started it."""
@@ -29,12 +31,12 @@ class EmbeddedServer:
         if self.socket.parent.stat().st_uid != os.getuid():
             raise InputError(f"{self.socket.parent}: belongs to another user")
         if self._membership is None:
-            self._membership = os.open(self.folder / "users.lock", os.O_CREAT | os.O_RDWR, 0o600)
-            fcntl.flock(self._membership, fcntl.LOCK_SH)
+            self._membership = FileLock(self.folder / "users" / f"{uuid.uuid4().hex}.lock", thread_local=False)
+            self._membership.acquire()
         if self._process:
             self._process.poll()
         with (self.folder / "server.lock").open("w") as lock:
-            if _locked(lock.fileno()):
+            if lock_descriptor(lock.fileno(), blocking=False):
                 self._process = subprocess.Popen(
                     self._command(), stdout=subprocess.DEVNULL, pass_fds=[lock.fileno()], start_new_session=True
                 )
@@ -43,11 +45,10 @@ class EmbeddedServer:
         """True if no other worker uses the server, so that it should be shut down."""
         if self._membership is None:
             return False
-        fcntl.flock(self._membership, fcntl.LOCK_UN)
-        last = _locked(self._membership)
-        os.close(self._membership)
+        self._membership.release()
         self._membership = None
-        return last
+        in_use = [path for path in (self.folder / "users").glob("*.lock") if not _remove_if_free(path)]
+        return not in_use
 
     def _command(self) -> list[str]:
         settings = {
@@ -66,9 +67,10 @@ def _program() -> str:
     return str(get_binary_path())
 
 
-def _locked(descriptor: int) -> bool:
+def _remove_if_free(path: Path) -> bool:
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
+        with FileLock(path, timeout=0.2):
+            path.unlink(missing_ok=True)
+    except Timeout:
         return False
     return True

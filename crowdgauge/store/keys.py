@@ -1,18 +1,18 @@
 """Our names in Redis."""
 
-import json
-
-Place = tuple[str, str | None]  # a camera and one of its zones, or None for the camera itself
-
 ALERTS = "crowdgauge:alerts"
 CAMERA_ALERTS = "crowdgauge:camera-alerts"
+FOLLOW_UPS = "crowdgauge:follow-ups"
 ALERT_STATE = "crowdgauge:alert-state"
 ACKNOWLEDGEMENTS = "crowdgauge:acknowledgements"
 DRILL = "crowdgauge:drill"
+DRILL_ANSWERS = "crowdgauge:drill-answers"
+CLAIMS = "crowdgauge:claims"
+SITE_ID = "crowdgauge:site-id"
 MODEL = "crowdgauge:model"
 VIEWS = "crowdgauge:views"
 WORKERS = "crowdgauge:workers"
-QUESTIONS = "crowdgauge:questions"
+RPC = "crowdgauge:questions"
 DELIVERED = "crowdgauge:delivered:"
 
 
@@ -30,13 +30,3 @@ def density_history(camera: str) -> str:
 
 def status(camera: str) -> str:
     return f"crowdgauge:status:{camera}"
-
-
-def field(place: Place) -> str:
-    """JSON, because a name may hold any separator."""
-    return json.dumps(place)
-
-
-def place(field: str | bytes) -> Place:
-    camera, zone = json.loads(field)
-    return camera, zone

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from counting.decisions.alerts import AlertState, Level, Limit, step
+from counting.decisions.alerts import Level, LevelState, Limit, step
 from counting.decisions.trend import follow
 from counting.geometry.zones import ZoneReading
 
@@ -12,7 +12,7 @@ LIMITS = {Level.warning: Limit("people", 40, 3, 30, 4), Level.critical: Limit("p
 
 def levels(values, start=Level.ok, limits=LIMITS):
     """One reading a second; None is a blind second."""
-    state, spelled = AlertState(start), ""
+    state, spelled = LevelState(start), ""
     for now, value in enumerate(values):
         state = step(state, None if value is None else ZoneReading(value), limits, now)
         spelled += ".WC"[state.level]
@@ -45,7 +45,7 @@ def test_without_a_reading_below_the_clear_level_there_is_no_all_clear(values, s
 
 
 def levels_of(readings, start, every_s=1):
-    state, spelled = AlertState(start), ""
+    state, spelled = LevelState(start), ""
     for number, reading in enumerate(readings):
         state = step(state, reading, LIMITS, number * every_s)
         spelled += ".WC"[state.level]

@@ -9,8 +9,8 @@ from counting.decisions.alerts import Level
 from counting.errors import InputError
 from crowdgauge.config.following import ConfigFile
 from crowdgauge.config.loading import load
+from crowdgauge.config.sharding import Shard
 from crowdgauge.config.site import Site
-from crowdgauge.monitor.sharding import Shard
 
 CAMERA = "cameras:\n  a:\n    url: rtsp://192.0.2.1/s\n"
 SLANTED = "[[0.103, 0.21], [0.77, 0.313], [0.52, 0.905]]"
@@ -163,7 +163,7 @@ def test_limits_follow_the_week(when, people):
     periods = "[{days: [Friday], from: 22:00, to: 2:00, people: 50}, {days: [sun], people: 70}]"
     text = f"timezone: Europe/Paris\n{CAMERA}"
     text += f"    alerts: {{warning: {{people: 100, clear: 90, hold: 2m, schedule: {periods}}}}}\n"
-    limit = site(text).cameras["a"].alerts.at(datetime.fromisoformat(when))[Level.warning]
+    limit = site(text).cameras["a"].alerts.at(datetime.fromisoformat(when))["people"][Level.warning]
     assert (limit.value, limit.clear, limit.hold_s) == (people, pytest.approx(0.9 * people), 120)
 
 

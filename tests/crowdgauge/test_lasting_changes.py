@@ -11,8 +11,7 @@ import pytest
 from benchmarks import spoilings
 from counting.counter import Counter
 from counting.sizing import fit
-from crowdgauge.monitor.camera_watch import ATTENTIVE
-from crowdgauge.store.ledger import REDIS
+from crowdgauge.worker.pacing import ATTENTIVE
 from ingest.orientation import OrientationCheck, count_turned
 from ingest.slots import Frame
 from tests.support.cameras import scene
@@ -35,12 +34,14 @@ def watch(camera, rgb, seconds):
     for _ in range(seconds // 2):
         camera.now += 2
         frame = Frame(rgb, rgb.shape[1::-1], camera.now, 0)
-        camera.watch.observe(
-            frame, density, count_turned(rgb, counter().density, 8) if camera.watch.wants_turned_counts(frame) else ()
+        camera.pipeline.observe(
+            frame,
+            density,
+            count_turned(rgb, counter().density, 8) if camera.pipeline.wants_turned_counts(frame) else (),
         )
-        camera.watch.tick(camera.now, 0)
-    camera.views.flush(redis_up=True)
-    return camera.watch.status(camera.now)
+        camera.pipeline.tick()
+    camera.views.flush()
+    return camera.pipeline.status()
 
 
 def behind(rgb, left, right, top=0, bottom=1):
@@ -67,8 +68,8 @@ def test_a_change_under_an_alert_holds_it_until_an_operator_confirms_the_view(ri
     watch(camera, crowd.rgb, 20)
     status = watch(camera, repainted, 900)
     assert (status.reason, status.confirmable, status.zones["all"].level) == ("obstructed", True, "critical")
-    assert "confirm the view" in camera.ledger.pending(REDIS)[-1]["reason"]
-    camera.watch.confirm_view()
+    assert "confirm the view" in camera.events[-1].reason
+    camera.pipeline.confirm_view()
     status = watch(camera, repainted, 10)
     assert (status.reason, status.zones["all"].level) == (None, "ok")
 
@@ -76,7 +77,7 @@ def test_a_change_under_an_alert_holds_it_until_an_operator_confirms_the_view(ri
 def test_a_shutter_is_asked_about_once_and_still_ends_no_alert(rig, crowd, empty_hall):
     camera, shut = rig(alerts=LIMIT), behind(empty_hall.rgb, 0, 0.75)
     assert watch(camera, shut, 320).reason == "obstructed"
-    camera.watch.confirm_view()
+    camera.pipeline.confirm_view()
     assert [watch(camera, rgb, 320).reason for rgb in (shut, empty_hall.rgb, shut)] == [None] * 3
     watch(camera, crowd.rgb, 20)
     assert watch(camera, shut, 60).zones["all"].level == "critical"
@@ -98,14 +99,14 @@ def test_one_zone_is_unknown_while_another_goes_on_alerting(rig, crowd):
     status = watch(camera, covered, 14)
     assert [(zone.measured, zone.level) for zone in status.zones.values()][1:] == [(False, "ok"), (True, "critical")]
     assert (status.reason, status.zones["left"].people) == (None, None)
-    assert 'zone "left"' in camera.ledger.pending(REDIS)[-1]["reason"]
+    assert 'zone "left"' in camera.events[-1].reason
 
 
 @pytest.mark.parametrize("spoil", [spoilings.cover_top, spoilings.another_view])
 def test_a_restart_does_not_take_a_spoilt_picture_for_normal(tmp_path, rig, crowd, spoil):
     before = rig(alerts=LIMIT)
     watch(before, crowd.rgb, 40)
-    before.ledger.save()
+    before.persistence.save()
     status = watch(Rig(tmp_path, crowd.rgb, alerts=LIMIT), spoil(crowd.rgb, 0.7, 0), 30)
     assert (status.zones["all"].level, status.zones["all"].measured) == ("critical", False)
 
@@ -114,7 +115,7 @@ def test_a_restart_does_not_take_a_spoilt_picture_for_normal(tmp_path, rig, crow
 def test_a_new_address_is_a_new_view_unless_an_alert_stands(rig, crowd, square, alerts, reason):
     camera = rig(alerts=alerts)
     watch(camera, crowd.rgb, 10)
-    camera.watch.configure(camera.site(alerts=alerts, url="rtsp://h/another"))
+    camera.pipeline.configure(camera.site(alerts=alerts, url="rtsp://h/another"))
     assert watch(camera, square[0][0], 10).reason == reason
 
 
@@ -132,7 +133,7 @@ def test_a_picture_that_is_blurred_half_of_the_time_raises_its_alert(rig, crowd)
     for _ in range(7):
         camera.now -= 1
         camera.see(120), camera.see(0, rgb=blurred)
-    assert camera.watch.status(camera.now).zones["all"].level == "critical"
+    assert camera.pipeline.status().zones["all"].level == "critical"
 
 
 @pytest.fixture(scope="module")
@@ -151,21 +152,21 @@ def test_a_turned_camera_is_unknown_once_people_show_it_and_stays_so(tmp_path, s
     assert all(status.reason == "rotated" and f"rotate: {rotate}" in status.detail for status in statuses)
     for each in (camera, Rig(tmp_path, None)):
         assert watch(each, np.rot90(empty, rotate // 90), 60).reason == "rotated"
-    camera.watch.configure(camera.site(rotate=rotate))
+    camera.pipeline.configure(camera.site(rotate=rotate))
     assert watch(camera, busy[0], 2).reason is None
 
 
 def test_an_operator_can_overrule_the_orientation_check(tmp_path, square):
     camera, (busy, _) = Rig(tmp_path, None), square
     assert watch(camera, busy[0][::-1], 2).reason == "rotated"
-    camera.watch.confirm_view()
+    camera.pipeline.confirm_view()
     assert [watch(camera, rgb[::-1], 8).reason for rgb in busy[:3]] == [None] * 3
 
 
 def test_a_few_false_positives_that_show_only_when_turned_blind_nobody():
-    check, ghosts = OrientationCheck(), [np.full((24, 32), people / 768, np.float32) for people in (7, 0, 0)]
+    check, false_positives = OrientationCheck(), [np.full((24, 32), people / 768, np.float32) for people in (7, 0, 0)]
     for _ in range(2):
-        check.weigh(0, ghosts)
+        check.weigh(0, false_positives)
     assert check.needed_turn == 0
 
 
@@ -173,4 +174,4 @@ def test_a_few_false_positives_that_show_only_when_turned_blind_nobody():
 def test_an_upright_camera_is_seldom_counted_turned(tmp_path, people):
     camera, rgb = Rig(tmp_path, None), scene(people).rgb
     assert watch(camera, rgb, 2).reason is None
-    assert not camera.watch.wants_turned_counts(Frame(fit(rgb, SMALL), (1024, 576), camera.now + 300, 0))
+    assert not camera.pipeline.wants_turned_counts(Frame(fit(rgb, SMALL), (1024, 576), camera.now + 300, 0))

@@ -25,14 +25,16 @@ def test_a_blind_camera_is_unknown_and_ends_nothing(tmp_path):
 
 
 def test_an_alert_that_only_redis_knows_of_fires_and_a_forgetful_redis_ends_none(tmp_path):
-    def keeper(level):
+    def coordinator(level):
         place = {"job": "site", "instance": "a", "camera": "gates"}
         standing = {series("crowdgauge_standing_alert_level", **place, zone="stairs"): level} if level else {}
         return worker(camera=None, of=2) | {series("crowdgauge_roster", **place): 1} | standing
 
     lost = {"CameraUnknown", *DEAD}
     play(
-        tmp_path, Phase(60, keeper(2), lost, CRITICAL), *(Phase(30, keeper(level), lost, CRITICAL) for level in (1, 0))
+        tmp_path,
+        Phase(60, coordinator(2), lost, CRITICAL),
+        *(Phase(30, coordinator(level), lost, CRITICAL) for level in (1, 0)),
     )
 
 

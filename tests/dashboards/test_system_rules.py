@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from crowdgauge.monitor.metrics import METRICS
+from crowdgauge.app import METRICS
 from dashboards import prometheus
 from dashboards.grafana.rules import managed_rules
 from tests.dashboards.story import CONSOLE, Phase, play, series, worker

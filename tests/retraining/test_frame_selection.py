@@ -10,11 +10,10 @@ from counting.heads import doubt, propose_heads
 from counting.pictures import to_jpeg
 from crowdgauge import Counter
 from crowdgauge.config.site import site_from
-from crowdgauge.monitor.questions import Sighting
-from crowdgauge.monitor.status import CameraStatus, ZoneStatus
 from crowdgauge.retraining.frame_selection import BLOCK_S, held_out, look_of, most_useful, seen_before, surplus
 from crowdgauge.retraining.frame_store import KeptFrame
-from crowdgauge.retraining.harvest import OF_A_KIND_A_DAY, Harvester
+from crowdgauge.retraining.harvest import OF_A_KIND_A_DAY, CountedFrame, Harvester
+from crowdgauge.store.status import CameraStatus, ZoneStatus
 from tests.support.cameras import noisy, scene
 from train.data.targets import density_target
 
@@ -81,7 +80,7 @@ def test_the_harvest_is_off_by_default_keeps_each_sight_once_and_only_a_few_of_a
         "busy": lambda: rng.integers(0, 255, (64, 96, 3), np.uint8),
     }
     harvester = Harvester(
-        frame_store, lambda camera: Sighting(to_jpeg(pictures[camera]()), np.full((8, 12), 5 / 96, np.float32))
+        frame_store, lambda camera: CountedFrame(to_jpeg(pictures[camera]()), np.full((8, 12), 5 / 96, np.float32))
     )
     up = [CameraStatus(name, None, None, {"all": ZoneStatus("ok", people=5)}) for name in pictures]
     statuses = [*up, CameraStatus("blind", "offline", "", {"all": ZoneStatus("ok")})]

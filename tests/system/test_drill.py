@@ -5,14 +5,14 @@ import yaml
 from typer.testing import CliRunner
 
 from counting.errors import InputError
+from crowdgauge.alerts.subjects import DRILL, subject_key
 from crowdgauge.cli.main import app
 from crowdgauge.store import keys
-from crowdgauge.store.ledger import DRILL_PLACE
 
 
 @pytest.fixture
 def drill(tmp_path, monkeypatch):
-    monkeypatch.setattr("crowdgauge.store.drill.ANSWER_WITHIN_S", 1)
+    monkeypatch.setattr("crowdgauge.alerts.drill.ANSWER_WITHIN_S", 1)
 
     def run(**settings):
         (tmp_path / "site.yaml").write_text(yaml.safe_dump({"cameras": {"gates": "rtsp://127.0.0.1:9/"}, **settings}))
@@ -28,7 +28,7 @@ def test_a_drill_that_no_worker_raises_is_a_failure_and_is_withdrawn(drill, redi
 
 
 def test_the_drill_of_a_worker_that_has_since_died_does_not_pass_for_a_new_one(drill, redis_server):
-    redis_server.client.hset(keys.ALERT_STATE, keys.field(DRILL_PLACE), json.dumps({"level": "critical"}))
+    redis_server.client.hset(keys.ALERT_STATE, subject_key(DRILL), json.dumps({"level": "critical"}))
     assert drill(redis=redis_server.url).exit_code == 1
 
 

@@ -87,7 +87,12 @@ def test_a_camera_gives_readings_metrics_and_an_alert_that_outlasts_it(tmp_path,
         assert prometheus.query("crowdgauge_zone_alert_level")[0][1] == 1
         assert redis_server.entries("crowdgauge:alerts") == [alert]
 
-        files = [site.log, *tmp_path.glob("appendonlydir/*"), *tmp_path.glob("crowdgauge-data/*.json")]
+        files = [
+            site.log,
+            *tmp_path.glob("appendonlydir/*"),
+            *tmp_path.glob("crowdgauge-data/alerts.sqlite"),
+            *tmp_path.glob("crowdgauge-data/*/*.json"),
+        ]
         everything = b"".join(path.read_bytes() for path in files) + site.scrape().encode()
         assert not any(secret.encode() in everything for secret in (PASSWORD, quote(PASSWORD)))
         assert site.terminate() == 0

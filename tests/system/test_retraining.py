@@ -49,10 +49,13 @@ def test_schedule_train_gate_live_swap_and_rollback(tmp_path, settings, redis_se
     settings |= {"retraining": {"schedule": "* * * * *", "minutes": 0.01, "teacher": False}}
     elsewhere = tmp_path / "elsewhere"
     elsewhere.mkdir()
-    with Site(tmp_path, settings, "--shard", "0/2") as keeper, Site(elsewhere, settings, "--shard", "1/2") as other:
+    with (
+        Site(tmp_path, settings, "--shard", "0/2") as coordinator,
+        Site(elsewhere, settings, "--shard", "1/2") as other,
+    ):
         (witness := Witness(redis_server.client, "cd")).await_alerts()
-        wait_for(lambda: keeper.metric("retraining_outcome", outcome="running"), 90, 0.5)
-        [trainer] = trainers(keeper)
+        wait_for(lambda: coordinator.metric("retraining_outcome", outcome="running"), 90, 0.5)
+        [trainer] = trainers(coordinator)
         assert (os.getpriority(os.PRIO_PROCESS, trainer), trainers(other)) == (19, [])
         [path] = wait_for(lambda: list(tmp_path.glob("*/retraining/reports/[!.]*/report.json")), 400, 1)
         report = json.loads(path.read_text())
@@ -62,15 +65,15 @@ def test_schedule_train_gate_live_swap_and_rollback(tmp_path, settings, redis_se
             "camera d, unlabelled",
         )
 
-        serves((keeper, other), promoted := f"site-{path.parent.name}")
-        assert wait_for(lambda: keeper.metric("retraining_duration_seconds")) > 0
+        serves((coordinator, other), promoted := f"site-{path.parent.name}")
+        assert wait_for(lambda: coordinator.metric("retraining_duration_seconds")) > 0
         card = open_bundle(next((tmp_path / "crowdgauge-data/models").glob("[!.]*/"))).card
         held_out = {frame.id for frame in frame_store.frames() if frame.held_out}
         assert len(card["site_frames"]) == 8 and not held_out & set(card["site_frames"])
         wait_for(lambda: witness.entries("crowdgauge:readings:c", 1)[0]["model"] == promoted)
-        assert crowdgauge("models", "rollback", keeper.config).returncode == 0
-        serves((keeper, other), "fast")
-        assert crowdgauge("retrain", keeper.config).stdout.startswith("skipped")
+        assert crowdgauge("models", "rollback", coordinator.config).returncode == 0
+        serves((coordinator, other), "fast")
+        assert crowdgauge("retrain", coordinator.config).stdout.startswith("skipped")
         witness.check()
     assert redis_server.entries("crowdgauge:camera-alerts") == []
 

@@ -1,0 +1,1 @@
+"""All that is done once for a site, whichever workers watch its cameras."""

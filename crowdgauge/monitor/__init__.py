@@ -1,1 +1,0 @@
-"""The running monitor: cameras, their alerts, and what is exported about them."""

@@ -1,0 +1,1 @@
+"""Delivering alert events to the config's destinations."""

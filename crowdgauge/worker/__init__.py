@@ -1,0 +1,1 @@
+"""One camera's pipeline, and the worker that runs many of them on one counter."""
