@@ -9,9 +9,9 @@ from scipy.io import savemat
 
 from counting.errors import InputError
 from tests.support.needs import need_data
-from train.data.batches import select
 from train.data.datasets import read_dataset
 from train.data.gcc import read_list
+from train.data.selection import select
 from train.recipe import Labelled
 
 

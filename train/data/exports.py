@@ -1,13 +1,15 @@
 """A site's own labels: our plain format, and exports from CVAT, Label Studio and COCO."""
 
 import json
+import logging
+import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
-from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -16,15 +18,18 @@ from counting.errors import InputError
 from counting.files import write_atomically
 from counting.formats import PICTURE_SUFFIXES
 from counting.pictures import upright_size
+from train.data.coco import coco_entries
+from train.data.cvat import cvat_entries
+from train.data.entry import Entry, check_shapes
+from train.data.label_studio import label_studio_entries
 from train.data.sample import Points, Sample, Splits, as_points, read_labels
+
+log = logging.getLogger(__name__)
 
 FORMAT = 1
 OWN_LABELS = "labels.json"
-POSE_KEYPOINTS, HEAD_KEYPOINTS = 17, 5
-CVAT_SHAPES = ("box", "polygon", "ellipse", "mask", "skeleton")
 SPLIT_WORDS = {"val": "val", "valid": "val", "validation": "val", "test": "test"}
-
-Entry = tuple[str, str, Points, bool]  # a picture's name, its subset, its heads, and whether those are in percent
+UPLOAD_PREFIX = re.compile("^[0-9a-f]{8}(-|__)")  # Label Studio's
 
 
 def write_labels(folder: Path, heads: Mapping[str, Points]) -> None:
@@ -37,91 +42,86 @@ def exported(folder: Path) -> Splits:
     near = (path for pattern in ("[!.]*", "[!.]*/[!.]*") for path in folder.glob(pattern))
     labels = (path for path in near if path.suffix.lower() in (".json", ".xml"))
     files = sorted(labels, key=lambda path: (path.name != OWN_LABELS, path))  # another tool's are the corrections
-    by_stem = defaultdict(list)
-    for path in folder.rglob("[!.]*") if files else ():
-        if path.suffix.lower() in PICTURE_SUFFIXES:
-            by_stem[normalize("NFC", path.stem)].append(path)
+    pictures = _Pictures(folder.rglob("[!.]*") if files else ())
     splits: Splits = defaultdict(list)
     for file in files:
-        for name, subset, heads, in_percent in read_labels(file, lambda parsed: list(_entries(parsed))):
-            words = re.findall("[a-z]+", (subset or str(file.relative_to(folder))).lower())
-            picture = _find(by_stem, file, name, words)
-            scale = np.divide(upright_size(picture), 100, dtype=np.float32) if in_percent else np.float32(1)
-            splits[next((SPLIT_WORDS[word] for word in words if word in SPLIT_WORDS), "train")].append(
-                Sample(picture, heads * scale)
-            )
+        for entry in read_labels(file, partial(_entries, file)):
+            words = re.findall("[a-z]+", (entry.subset or str(file.relative_to(folder))).lower())
+            picture = pictures.find(file, entry.name, words)
+            split = next((SPLIT_WORDS[word] for word in words if word in SPLIT_WORDS), "train")
+            splits[split].append(Sample(picture, _in_pixels(entry, picture, file)))
     return splits
 
 
-def _find(by_stem: Mapping[str, list[Path]], file: Path, name: str, words: list[str]) -> Path:
-    if (beside := file.parent / name).is_file():
-        return beside
-    wanted = Path(normalize("NFC", name).replace("\\", "/"))  # macOS spells accents otherwise
-    stems = (wanted.stem, wanted.name, re.sub("^[0-9a-f]{8}-", "", wanted.stem))  # Label Studio prefixes its uploads
-    found = next((by_stem[stem] for stem in stems if stem in by_stem), [])
-    for folders in ({wanted.parent.name.lower()}, set(words)):
-        found = [path for path in found if path.parent.name.lower() in folders] or found
-    if len(found) != 1:
-        raise InputError(f'{file}: {len(found) or "no"} pictures in this folder are named "{wanted.name}"')
-    return found[0]
+class _Pictures:
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self._by_stem: dict[str, list[Path]] = defaultdict(list)
+        self._by_upload_stem: dict[str, list[Path]] = defaultdict(list)
+        for path in (path for path in paths if path.suffix.lower() in PICTURE_SUFFIXES):
+            stem = normalize("NFC", path.stem)  # macOS spells accents otherwise
+            self._by_stem[stem].append(path)
+            self._by_upload_stem[_as_uploaded(stem)].append(path)
+
+    def find(self, file: Path, name: str, split_words: list[str]) -> Path:
+        if (beside := file.parent / name).is_file():
+            return beside
+        wanted = Path(normalize("NFC", name).replace("\\", "/"))
+        found = self._by_stem[wanted.stem] or self._by_stem[wanted.name]
+        found = found or self._by_upload_stem[_as_uploaded(UPLOAD_PREFIX.sub("", wanted.stem))]
+        found = [path for path in found if path.suffix.lower() == wanted.suffix.lower()] or found
+        for depth, folder in enumerate(reversed(wanted.parent.parts), 2):
+            found = [path for path in found if folder.lower() == "".join(path.parts[-depth:][:1]).lower()] or found
+        found = [path for path in found if path.parent.name.lower() in split_words] or found
+        if len(found) != 1:
+            raise InputError(f'{file}: {len(found) or "no"} pictures in this folder are named "{wanted.name}"')
+        return found[0]
 
 
-def _entries(parsed: Any) -> Iterator[Entry]:
+def _as_uploaded(stem: str) -> str:
+    """Label Studio turns the spaces of an upload's name into underscores, and drops its other symbols."""
+    return re.sub(r"[^-\w.]", "", stem.strip().replace(" ", "_"))
+
+
+def _in_pixels(entry: Entry, picture: Path, file: Path) -> Points:
+    """The pictures at hand may be smaller or larger copies of those that were labelled."""
+    if not (marked_on := (100, 100) if entry.in_percent else entry.size):
+        return entry.heads
+    size = upright_size(picture)
+    scale = np.divide(size, marked_on, dtype=np.float32)
+    if not entry.in_percent and not math.isclose(*scale, rel_tol=0.02):
+        shapes = f"a picture of {marked_on[0]:g}x{marked_on[1]:g}, but {picture.name} is {size.width}x{size.height}"
+        raise InputError(f"{file}: its heads were marked on {shapes}; it was cropped or turned")
+    return np.asarray(entry.heads * scale, np.float32)
+
+
+def _entries(file: Path, parsed: Any) -> list[Entry]:
     if isinstance(parsed, Element):
-        yield from _cvat(parsed)
-    elif isinstance(parsed, list):
-        yield from _label_studio(parsed)
-    elif "pictures" in parsed:
+        return _checked(file, list(cvat_entries(parsed)))
+    if isinstance(parsed, list):
+        return _checked(file, list(label_studio_entries(parsed)))
+    if "pictures" in parsed:
         if parsed["format"] > FORMAT:
             raise ValueError(f"format {parsed['format']} needs a newer crowdgauge")
-        yield from ((name, "", as_points(heads), False) for name, heads in parsed["pictures"].items())
-    elif "annotations" in parsed:
-        yield from _coco(parsed)
+        return [Entry(name, as_points(heads)) for name, heads in parsed["pictures"].items()]
+    return _checked(file, list(coco_entries(parsed))) if "annotations" in parsed else []
 
 
-def _cvat(root: Element) -> Iterator[Entry]:
-    def heads(shapes: list[Element]) -> Points:
-        shown = (shape.attrib["points"] for shape in shapes if shape.get("outside") != "1")
-        return as_points([point.split(",") for points in shown for point in points.split(";")])
-
-    if root.find("*/points") is None and any(root.find(f"*/{tag}") is not None for tag in CVAT_SHAPES):
-        raise ValueError("it has boxes or other shapes, and no points")
-    for image in root.findall("image"):
-        yield image.attrib["name"], image.get("subset", ""), heads(image.findall("points")), False
-    by_frame = defaultdict(list)
-    for shape in root.findall("track/points"):
-        by_frame[int(shape.attrib["frame"])].append(shape)
-    yield from ((f"frame_{frame:06}", "", heads(shapes), False) for frame, shapes in sorted(by_frame.items()))
-
-
-def _label_studio(tasks: list[Any]) -> Iterator[Entry]:
-    """The last finished annotation of each task. Keypoints that share a parent are one person."""
-    for task in tasks:
-        done = [
-            each for each in task.get("annotations") or task.get("completions") or [] if not each.get("was_cancelled")
-        ]
-        if done:
-            people = defaultdict(list)
-            for number, mark in enumerate(done[-1]["result"]):
-                if mark["type"] in ("keypointlabels", "keypoint"):
-                    people[mark.get("parentID") or mark.get("id") or number].append(
-                        (mark["value"]["x"], mark["value"]["y"])
-                    )
-            if not people and any(mark.get("value", {}).keys() & {"x", "points", "rle"} for mark in done[-1]["result"]):
-                raise ValueError(f"task {task.get('id')} has boxes or other shapes, and no points")
-            name = unquote(task["data"].get("image") or next(iter(task["data"].values())))
-            yield name, "", as_points([np.mean(points, axis=0) for points in people.values()]), True
+def _checked(file: Path, entries: list[Entry]) -> list[Entry]:
+    """A head that is lost on the way teaches a model to read low."""
+    if entries and not any(len(entry.heads) or entry.has_crowd_region for entry in entries):
+        if any(entry.other_shapes for entry in entries):
+            raise ValueError("it has boxes or other shapes, and no points")
+        advice = 'export in a format that keeps points; pictures of nobody go in a folder named "empty"'
+        raise ValueError(f"it has no points at all, so the export may have dropped them; {advice}")
+    whole = [entry for entry in entries if not entry.has_crowd_region]
+    for entry in whole:
+        check_shapes(entry)
+    _report(file, "left out, since a region marked iscrowd has no count", [e for e in entries if e.has_crowd_region])
+    _report(file, "with boxes or outlines, which are not counted", [entry for entry in whole if entry.other_shapes])
+    _report(file, "with no points, and so taken to show nobody", [entry for entry in whole if not len(entry.heads)])
+    return whole
 
 
-def _coco(parsed: Any) -> Iterator[Entry]:
-    heads: dict[int, list[Points]] = defaultdict(list)
-    for record in parsed["annotations"]:
-        points = np.reshape(record["keypoints"], (-1, 3))
-        if len(points) != POSE_KEYPOINTS:
-            heads[record["image_id"]] += list(points[points[:, 2] > 0, :2])
-        elif len(face := points[:HEAD_KEYPOINTS][points[:HEAD_KEYPOINTS, 2] > 0]):
-            heads[record["image_id"]].append(face[:, :2].mean(axis=0))
-        else:  # still a person, whose head is at the top of the box
-            x, y, width, height = record["bbox"]
-            heads[record["image_id"]].append(np.array([x + width / 2, y + height / 12]))
-    yield from ((image["file_name"], "", as_points(heads[image["id"]]), False) for image in parsed["images"])
+def _report(file: Path, what: str, entries: list[Entry]) -> None:
+    if entries:
+        log.warning("%s: pictures %s: %d, such as %s", file, what, len(entries), entries[0].name)
