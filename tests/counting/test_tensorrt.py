@@ -13,6 +13,7 @@ from counting.runtimes.cpu import open_cpu
 from counting.runtimes.probe import probe_frame
 from counting.runtimes.tensorrt import plans, runtime
 from counting.runtimes.tensorrt.gpu import Gpu
+from counting.runtimes.tensorrt.messages import logger_for, take_reason
 from counting.sizing import Size
 from tests.support.needs import need_module
 
@@ -25,14 +26,14 @@ from tests.support.fake_gpu import Driver, fits_pybind, real_trt, tensorrt_on  #
 
 SIZE = Size(256, 192)
 BUNDLE = open_bundle("fast")
-LOGGER = rtx.Logger(rtx.Logger.WARNING)
+LOGGER = logger_for(rtx)
 
 
 @pytest.fixture(autouse=True)
 def builds(monkeypatch, tmp_path):
     sizes = []
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    monkeypatch.setattr(runtime, "_logger", lambda trt: LOGGER)
+    monkeypatch.setattr(runtime, "logger_for", lambda trt: LOGGER)
     monkeypatch.setattr(runtime, "build_plan", lambda *given: (sizes.append(given[3]), plans.build_plan(*given))[1])
     return sizes
 
@@ -106,3 +107,23 @@ def test_an_engine_that_counts_wrongly_is_refused_freed_and_not_kept(builds, gai
             gpu.density([probe_frame(SIZE)])
     gc.collect()
     assert (len(builds), driver.memory, list(cache_folder().glob("engines/*"))) == (1, {}, [])
+
+
+def test_an_engine_that_does_not_load_gives_tensorrts_own_reason():
+    def refuse(plan):
+        LOGGER.log(rtx.ILogger.Severity.ERROR, "compute capability 9.0 is not supported")
+
+    with pytest.raises(InputError, match=r"does not load: .*compute capability 9\.0 is not supported$"):
+        on_fake_gpu(loads=refuse).prepare(SIZE)
+
+
+def test_the_real_librarys_errors_reach_our_logger():
+    take_reason()
+    with pytest.raises(InputError):
+        plans.build_plan(rtx, LOGGER, b"nonsense", SIZE, 1)
+    assert "parse" in take_reason().lower()
+
+
+def test_the_primary_context_gets_the_flags_that_ffmpeg_needs_before_it_is_used():
+    Gpu(driver := Driver())
+    assert driver.context_events == [driver.CUctx_flags.CU_CTX_SCHED_BLOCKING_SYNC, "retain"]

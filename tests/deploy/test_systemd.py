@@ -41,3 +41,8 @@ def test_the_command_line_is_understood_as_far_as_its_config(tmp_path):
     arguments = shlex.split(command.replace("%i", "0"))[1:]
     assert arguments[-4:] == ["--shard", "0/1", "--listen", "127.0.0.1:8470"]
     assert crowdgauge(*arguments).stderr.startswith(f"{tmp_path}/site.yaml: ")
+
+
+@pytest.mark.parametrize("unit", sorted(UNITS.glob("*.service")), ids=lambda unit: unit.name)
+def test_the_gpus_device_files_are_made_with_privileges_and_only_if_there_is_a_driver(unit):
+    assert re.search(r"^ExecStartPre=-\+/usr/bin/nvidia-modprobe --unified-memory", unit.read_text(), re.MULTILINE)

@@ -45,15 +45,17 @@ class Checked:
 class Driver:
     """Work on the stream happens only when it is synchronised, so a missing wait gives wrong numbers."""
 
-    CUresult, CUstream_flags = real_driver.CUresult, real_driver.CUstream_flags
+    CUresult, CUstream_flags, CUctx_flags = real_driver.CUresult, real_driver.CUstream_flags, real_driver.CUctx_flags
 
     def __init__(self, name=b"Test GPU"):
         self.memory, self.queued, self.streams, self._threads = {}, [], 0, set()
+        self.context_events = []
         self._functions = {
             "cuInit": lambda Flags: None,
             "cuDeviceGet": lambda ordinal: real_driver.CUdevice(ordinal),
             "cuDeviceGetName": lambda length, dev: (name + b"\0").ljust(length),
-            "cuDevicePrimaryCtxRetain": lambda dev: real_driver.CUcontext(1),
+            "cuDevicePrimaryCtxSetFlags": lambda dev, flags: self.context_events.append(flags),
+            "cuDevicePrimaryCtxRetain": lambda dev: self.context_events.append("retain") or real_driver.CUcontext(1),
             "cuCtxSetCurrent": lambda ctx: self._threads.add(threading.current_thread()),
             "cuStreamCreate": self._create_stream,
             "cuMemHostAlloc": lambda bytesize, Flags: self._allocate(bytesize),
@@ -124,5 +126,5 @@ def tensorrt_on(driver, bundle, builder_module, gain=1.0, loads=lambda plan: Tru
     return module(
         __version__=real_trt.__version__,
         Runtime=lambda logger: Checked(real_trt.Runtime, deserialize_cuda_engine=deserialise),
-        **{name: getattr(builder_module, name) for name in ("Logger", "Builder", "OnnxParser")},
+        **{name: getattr(builder_module, name) for name in ("Builder", "OnnxParser")},
     )

@@ -9,6 +9,7 @@ import numpy as np
 from counting.bundle import INPUT, OUTPUT
 from counting.runtimes.protocol import Density
 from counting.runtimes.tensorrt.gpu import Buffer, Gpu
+from counting.runtimes.tensorrt.messages import take_reason
 from counting.sizing import Rgb, Size
 
 
@@ -17,7 +18,7 @@ class Engine:
         self._engine, self._gpu = engine, gpu  # a context must not outlive its engine
         self._context = engine.create_execution_context()
         if self._context is None:
-            raise RuntimeError("the GPU has no memory left for another engine")
+            raise RuntimeError(f"the engine cannot start, as when the GPU is full: {take_reason()}")
         self._frames = gpu.allocate((batch, size.height, size.width, 3), np.uint8)
         self._maps = gpu.allocate((batch, size.height // stride, size.width // stride), np.float32)
         weakref.finalize(self, _free, gpu, (self._frames, self._maps)).atexit = False
@@ -38,7 +39,7 @@ class Engine:
 
 def _require(succeeded: bool, action: str) -> None:
     if not succeeded:
-        raise RuntimeError(f"the TensorRT engine failed to {action}")
+        raise RuntimeError(f"the TensorRT engine failed to {action}: {take_reason()}")
 
 
 def _free(gpu: Gpu, buffers: Sequence[Buffer]) -> None:

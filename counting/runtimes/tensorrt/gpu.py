@@ -28,6 +28,8 @@ class Gpu:
         except RuntimeError as error:
             raise InputError(f"TensorRT needs an NVIDIA GPU and its driver, and none answers: {error}") from error
         self.name: str = self._call("cuDeviceGetName", 256, device).split(b"\0")[0].decode()
+        # FFmpeg's decoders share this context, and refuse it if it has any other flags. Waits then use no CPU either.
+        self._call("cuDevicePrimaryCtxSetFlags", device, int(driver.CUctx_flags.CU_CTX_SCHED_BLOCKING_SYNC))
         self._context = self._call("cuDevicePrimaryCtxRetain", device)
         self.use_in_this_thread()
         self._stream = self._call("cuStreamCreate", int(driver.CUstream_flags.CU_STREAM_NON_BLOCKING))

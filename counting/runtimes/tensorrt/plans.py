@@ -6,6 +6,7 @@ from typing import Any
 from counting.bundle import INPUT, checksum
 from counting.errors import InputError
 from counting.runtimes.cache import cache_folder
+from counting.runtimes.tensorrt.messages import take_reason
 from counting.sizing import Size
 
 
@@ -24,7 +25,7 @@ def build_plan(trt: Any, logger: Any, graph: bytes, size: Size, batch: int) -> b
     config.add_optimization_profile(profile)
     plan = builder.build_serialized_network(network, config)
     if plan is None:
-        raise InputError(f"TensorRT could not build an engine for {size.width}x{size.height}; its log says why")
+        raise InputError(f"TensorRT could not build an engine for {size.width}x{size.height}: {take_reason()}")
     return bytes(plan)
 
 

@@ -3,7 +3,6 @@
 import logging
 import threading
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 from counting.bundle import FP16_GRAPH, INT8_GPU_GRAPH, Bundle
@@ -14,6 +13,7 @@ from counting.runtimes.probe import agree, probe_frame
 from counting.runtimes.protocol import Density, Precision
 from counting.runtimes.tensorrt.engine import Engine
 from counting.runtimes.tensorrt.gpu import Gpu
+from counting.runtimes.tensorrt.messages import logger_for, take_reason
 from counting.runtimes.tensorrt.plans import build_plan, plan_path
 from counting.sizing import STANDARD_PIXELS, Rgb, Size, input_size
 
@@ -32,7 +32,7 @@ class TensorRtRuntime:
         self.precision = "int8" if precision == "int8" else "fp16"
         self._graph = bundle.read(INT8_GPU_GRAPH if precision == "int8" else FP16_GRAPH)
         self._stride, self._trt, self._gpu = bundle.stride, trt, gpu
-        self._loader = trt.Runtime(_logger(trt))
+        self._loader = trt.Runtime(logger_for(trt))
         self._reference = open_cpu(bundle, "float")
         self._engines: dict[Size, Engine] = {}
         self._refused: dict[Size, str] = {}
@@ -65,34 +65,30 @@ class TensorRtRuntime:
     def _load_or_build(self, size: Size) -> Engine:
         self._gpu.use_in_this_thread()
         path = plan_path(self._graph, self._gpu.name, self._trt.__version__, size, self.batch)
-        if (plan := read_cached(path)) and (engine := self._load_if_right(plan, size)):
-            return engine
+        if plan := read_cached(path):
+            try:
+                return self._load(plan, size)
+            except InputError as error:
+                log.info("the cached engine is of no use: %s", error)
         log.info("building a TensorRT engine for %dx%d; `crowdgauge compile` does this ahead of time", *size)
-        plan = build_plan(self._trt, _logger(self._trt), self._graph, size, self.batch)
-        if engine := self._load_if_right(plan, size):
-            store_cached(path, plan)
-            return engine
-        raise InputError(
-            f"the {self.precision} TensorRT engine for {size.width}x{size.height} is refused: "
-            "it does not count the built-in frame as the CPU does"
-        )
+        plan = build_plan(self._trt, logger_for(self._trt), self._graph, size, self.batch)
+        engine = self._load(plan, size)
+        store_cached(path, plan)
+        return engine
 
-    def _load_if_right(self, plan: bytes, size: Size) -> Engine | None:
+    def _load(self, plan: bytes, size: Size) -> Engine:
+        name = f"the {self.precision} TensorRT engine for {size.width}x{size.height}"
         if (loaded := self._loader.deserialize_cuda_engine(plan)) is None:
-            return None
+            raise InputError(f"{name} does not load: {take_reason()}")
         engine = Engine(loaded, self._gpu, size, self._stride, self.batch)
         crowd = probe_frame(size)
         pair = [crowd, crowd[:, ::-1].copy()]  # unlike neighbours show frames that leak into each other
         expected = self._reference.density(pair)
         with self._running:
             maps = engine.run(pair * (self.batch // 2)) + engine.run([crowd])
-        return engine if all(agree(density, expected[index % 2]) for index, density in enumerate(maps)) else None
-
-
-@cache
-def _logger(trt: Any) -> Any:
-    """TensorRT keeps the first logger that it is given, for the life of the process."""
-    return trt.Logger(trt.Logger.WARNING)
+        if not all(agree(density, expected[index % 2]) for index, density in enumerate(maps)):
+            raise InputError(f"{name} is refused: it does not count the built-in frame as the CPU does")
+        return engine
 
 
 def open_tensorrt(bundle: Bundle, precision: Precision) -> TensorRtRuntime:
