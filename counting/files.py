@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """A crash or a full disk leaves the old file. A new file is private; an old one keeps its mode and links."""
+def write_atomically(path: Path, content: bytes, mode: int | None = None) -> None:
+    """A crash or a full disk leaves the old file. Without `mode`, a new file is private; an old one keeps its own."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     descriptor, partial = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
@@ -17,7 +17,9 @@ def write_atomically(path: Path, content: bytes) -> None:
             file.write(content)
             file.flush()
             os.fsync(descriptor)
-        if path.exists():
+        if mode is not None:
+            Path(partial).chmod(mode)
+        elif path.exists():
             shutil.copymode(path, partial)
         Path(partial).replace(path)
     finally:

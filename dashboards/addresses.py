@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from urllib.parse import urlsplit
 
 HOST = r"(?:[\w.-]+|\[[\da-fA-F:]+\])"
 
@@ -33,13 +32,3 @@ def host_and_port(name: str, text: str) -> str:
     if not match or not 0 < int(match[1]) < 65536:
         raise SetupError(f"{name}: expected HOST:PORT, such as 127.0.0.1:8470")
     return text
-
-
-def secret_url(name: str, url: str) -> str:
-    try:
-        parts = urlsplit(url)
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not re.search(r"\s", url):
-            return url
-    except ValueError:  # whose text may hold a part of the secret
-        pass
-    raise SetupError(f"{name}: expected a URL that starts with https:// or http://")

@@ -15,8 +15,13 @@ class Receivers:
 
 
 def config(receivers: Receivers) -> dict[str, Any]:
-    # A zone's two levels share a group, so that its message says "resolved" only when both have ended.
-    crowd = {"matchers": ['kind="crowd"'], "group_by": list(ZONE), "group_interval": "2s", "repeat_interval": "10m"}
+    crowd = {
+        "matchers": ['kind="crowd"'],
+        "receiver": "crowdgauge-crowd",
+        "group_by": list(ZONE),  # so that a zone's alerts and their end have one group key, by which a pager knows them
+        "group_interval": "2s",
+        "repeat_interval": "10m",
+    }
     heartbeat = {"matchers": ['kind="heartbeat"'], "receiver": "crowdgauge-heartbeat", "repeat_interval": "1m"}
     ours = {
         "matchers": ['service="crowdgauge"'],
@@ -27,16 +32,21 @@ def config(receivers: Receivers) -> dict[str, Any]:
         "repeat_interval": "4h",
         "routes": [crowd, heartbeat],
     }
-    inhibition = {
-        "source_matchers": ['alertname="CrowdCritical"'],
-        "target_matchers": ['alertname="CrowdWarning"'],
-        "equal": list(ZONE),
-    }
+    inhibitions = [
+        {
+            "source_matchers": [f'alertname="{source}"'],
+            "target_matchers": [f'alertname=~"{target}"'],
+            "equal": list(ZONE),
+        }
+        for source, target in (("CrowdCritical", "CrowdWarning"), ("CrowdWarning", "CrowdAllClear|CrowdAlertWithdrawn"))
+    ]
     return {
         "route": {"receiver": "crowdgauge", "routes": [ours]},
-        "inhibit_rules": [inhibition],
+        "inhibit_rules": inhibitions,
         "receivers": [
             _receiver("crowdgauge", receivers.alerts, send_resolved=True),
+            # An alert is also "resolved" when it expires, because Prometheus is down or has lost its series.
+            _receiver("crowdgauge-crowd", receivers.alerts, send_resolved=False),
             _receiver("crowdgauge-heartbeat", receivers.heartbeat, send_resolved=False),
         ],
     }

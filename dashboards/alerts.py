@@ -3,17 +3,26 @@
 from dashboards.memory import (
     CAMERA,
     COMPLETE,
+    END_ANNOUNCED_FOR,
     MAX_SHARDS,
     MIN_SHARDS,
     SHARDS_REPORTING,
     SITE,
     ZONE,
     by,
+    recently_alerting,
+    recently_removed,
     standing,
+    unless_removed,
 )
 from dashboards.rule import Lookup, Rule
 
-LEVEL, CAMERA_UP = standing("zone_alert_level", ZONE), standing("camera_up", CAMERA)
+LEVEL, CAMERA_UP = standing("zone_alert_level", ZONE), unless_removed(standing("camera_up", CAMERA))
+IN_SERVICE = (
+    'unless on (job, camera) (crowdgauge_camera_out_of_service or crowdgauge_camera_unknown{reason="out_of_service"})'
+)
+ENDED = f"({LEVEL} == 0 and {recently_alerting()} and {by('max', ZONE, 'crowdgauge_zone_alert_level')} == 0)"
+WITHDRAWN = by("max", ZONE, "crowdgauge_zone_alert_withdrawn")
 CAMERA_NAME, PLACE = "{{ .Labels.camera }}", "{{ .Labels.camera }} / {{ .Labels.zone }}"
 NOT_CLEAR = "This is not an all-clear: watch the place by other means. Crowd alerts there stay as they were."
 
@@ -34,20 +43,41 @@ RULES = (
         "CrowdCritical",
         "critical",
         ZONE,
-        f"{LEVEL} >= 2",
+        f"{LEVEL} >= 2 {IN_SERVICE}",
         _crowd_summary("critical"),
         "The zone has reached its critical limit.",
         kind="crowd",
     ),
-    # It goes on through a critical alert: a crowd that gets worse must not send "resolved".
+    # It goes on through a critical alert, so that a crowd that gets worse never looks like one that has left.
     Rule(
         "CrowdWarning",
         "warning",
         ZONE,
-        f"{LEVEL} >= 1",
+        f"{LEVEL} >= 1 {IN_SERVICE}",
         _crowd_summary("warning"),
         "The zone has reached its warning limit, or a higher one.",
         kind="crowd",
+    ),
+    # Alertmanager also says "resolved" when Prometheus falls silent, so the end of a crowd is an alert of its own.
+    Rule(
+        "CrowdAllClear",
+        "none",
+        ZONE,
+        f"{ENDED} and {by('max', ZONE, 'crowdgauge_zone_measured')} == 1 unless {WITHDRAWN}",
+        (f"{PLACE}: OK; the crowd has left",),
+        "Fresh readings are under the zone's clear value. The incident can be closed.",
+        kind="crowd",
+        if_query_fails="OK",
+    ),
+    Rule(
+        "CrowdAlertWithdrawn",
+        "none",
+        ZONE,
+        f"{ENDED} and {WITHDRAWN} or {recently_alerting()} and {recently_removed()}",
+        (f"{PLACE}: alert withdrawn, because the config changed; the crowd may still be there",),
+        "A limit or the zone's set-up was changed, or the zone was renamed or removed. The console's events say which.",
+        kind="crowd",
+        if_query_fails="OK",
     ),
     Rule(
         "CrowdDrill",
@@ -59,10 +89,20 @@ RULES = (
         kind="crowd",
     ),
     Rule(
+        "CrowdDrillOver",
+        "none",
+        SITE,
+        f"crowdgauge_drill == 0 and max_over_time(crowdgauge_drill[{END_ANNOUNCED_FOR}]) == 1",
+        ("DRILL: the test is over",),
+        "Its incident can be closed.",
+        kind="crowd",
+        if_query_fails="OK",
+    ),
+    Rule(
         "CameraUnknown",
         "warning",
         CAMERA,
-        f"{CAMERA_UP} == 0",
+        f"{CAMERA_UP} == 0 {IN_SERVICE}",
         (
             f"{CAMERA_NAME}: UNKNOWN; ",
             Lookup("reason", "crowdgauge_camera_unknown", "reason", "{{ .Labels.reason }}", "no worker reports it"),
@@ -74,7 +114,7 @@ RULES = (
         "CameraUnwatched",
         "critical",
         CAMERA,
-        f"{CAMERA_UP} unless on (job, camera) crowdgauge_camera_up",
+        f"{CAMERA_UP} unless on (job, camera) crowdgauge_camera_up {IN_SERVICE}",
         (f"{CAMERA_NAME}: UNWATCHED; no worker reports it",),
         NOT_CLEAR,
         wait="10s",
@@ -121,10 +161,10 @@ RULES = (
         "WebhookFailing",
         "warning",
         SITE,
-        'crowdgauge_events_pending{sink="webhook"} > 0'
-        ' or increase(crowdgauge_events_dropped_total{sink="webhook"}[5m]) > 0',
-        ("Alerts are not reaching the config's webhook",),
-        "The worker's log says why.",
+        'crowdgauge_events_pending{sink!="redis"} > 0'
+        ' or increase(crowdgauge_events_dropped_total{sink!="redis"}[5m]) > 0',
+        ("Alerts are not reaching one of the config's destinations",),
+        "The worker's log and `crowdgauge alerts test` say which, and why.",
         wait="1m",
     ),
     Rule(
@@ -142,7 +182,7 @@ RULES = (
         SITE,
         'crowdgauge_retraining_outcome{outcome="failed"} == 1',
         ("The last retraining failed",),
-        "The model that served before still serves. The console's audit page says why.",
+        "The model that served before still serves. The console's Models page says why.",
         wait="1m",
     ),
     Rule(
@@ -158,7 +198,7 @@ RULES = (
         "CameraReadsLow",
         "warning",
         CAMERA,
-        "crowdgauge_camera_teacher_gap_ratio < -0.2",
+        f"crowdgauge_camera_teacher_gap_ratio < -0.2 {IN_SERVICE}",
         (f"{CAMERA_NAME}: it counts over a fifth fewer people than the teacher does",),
         "Its alerts may come late. Label some of its frames in the console, or lower its limits until it is retrained.",
         wait="1m",
@@ -178,7 +218,7 @@ RULES = (
         SITE,
         f"crowdgauge_shards unless on (job) {COMPLETE}",
         ("Prometheus is not running crowdgauge's recording rules",),
-        "Without them a dead worker's alerts end after an hour. Load recording-rules.yml from `monitoring export`.",
+        "Without them a dead worker's alerts are no longer repeated after an hour. Load recording-rules.yml.",
         wait="2m",
     ),
     Rule(

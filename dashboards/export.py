@@ -2,32 +2,40 @@
 
 import hashlib
 import json
-import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from dashboards.files import File
 
 MANIFEST = ".crowdgauge-export.json"  # the checksum of each file as it was last written
+PRIVATE, READABLE = 0o600, 0o644  # the servers run as other users
+
+Write = Callable[
+    [Path, bytes, int], None
+]  # with this mode, and whole or not at all: Grafana reads files as they change
 
 
-def export(folder: Path, files: Iterable[File], force: bool) -> dict[str, str]:
+def export(folder: Path, files: Iterable[File], force: bool, write: Write) -> dict[str, str]:
     """Whether each file was "written", "unchanged", or "kept" with the new one beside it as NAME.new."""
     ours, outcomes = _manifest(folder), {}
     for file in files:
-        path, content = folder / file.name, file.text.encode()
-        there = path.read_bytes() if path.exists() else None
-        if there not in (None, content) and not force and _checksum(there) != ours.get(file.name):
-            _write(path.with_name(f"{path.name}.new"), content, file.secret)
+        path, content, mode = folder / file.name, file.text.encode(), PRIVATE if file.secret else READABLE
+        unchanged = path.exists() and path.read_bytes() == content
+        if file.editable and not (unchanged or force) and is_edited(folder, file.name):
+            write(path.with_name(f"{path.name}.new"), content, mode)
             outcomes[file.name] = "kept"
             continue
-        if there != content:
-            _write(path, content, file.secret)
-        outcomes[file.name] = "unchanged" if there == content else "written"
+        if not unchanged:
+            write(path, content, mode)
+        outcomes[file.name] = "unchanged" if unchanged else "written"
         # A file with a secret counts as edited: an export that was not given the secret must not take it away.
         ours[file.name] = None if file.secret else _checksum(content)
-    _write(folder / MANIFEST, json.dumps(ours, indent=2).encode(), secret=False)
+    write(folder / MANIFEST, json.dumps(ours, indent=2).encode(), READABLE)
     return outcomes
+
+
+def is_edited(folder: Path, name: str) -> bool:
+    return (path := folder / name).exists() and _checksum(path.read_bytes()) != _manifest(folder).get(name)
 
 
 def _manifest(folder: Path) -> dict[str, str | None]:
@@ -37,18 +45,5 @@ def _manifest(folder: Path) -> dict[str, str | None]:
         return {}
 
 
-def _checksum(content: bytes | None) -> str:
-    return hashlib.sha256(content or b"").hexdigest()
-
-
-def _write(path: Path, content: bytes, secret: bool) -> None:
-    """Whole or not at all, since Grafana reads these as they change. Servers run as other users, and must read them."""
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        partial.touch(0o600 if secret else 0o644, exist_ok=False)
-        partial.write_bytes(content)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+def _checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

@@ -11,9 +11,10 @@ from dashboards import alertmanager, prometheus
 from dashboards.addresses import Addresses
 from dashboards.alertmanager import Receivers
 from dashboards.grafana.boards import dashboards
-from dashboards.grafana.provisioning import DATASOURCE_UID, provisioning
+from dashboards.grafana.provisioning import DATASOURCE_UID, Alerting, provisioning
 
 DASHBOARDS = "grafana/dashboards"
+SCRAPE_TOKEN = "prometheus/scrape-token"
 ALERTMANAGER = "alertmanager/alertmanager.yml"
 
 
@@ -22,14 +23,19 @@ class File:
     name: str
     text: str = field(repr=False)
     secret: bool = False
+    editable: bool = True  # so that what its owner has changed is kept
 
 
-def site_files(folder: Path, addresses: Addresses, receivers: Receivers) -> list[File]:
-    """`folder` is where Grafana will find them."""
-    grafana = provisioning(addresses, folder / DASHBOARDS)
+def site_files(
+    folder: Path, addresses: Addresses, receivers: Receivers, scrape_token: str | None, grafana_alerting: Alerting
+) -> list[File]:
+    """`folder` is where the servers will find them. A token from an earlier export stays in use."""
+    grafana = provisioning(addresses, folder / DASHBOARDS, grafana_alerting)
+    token_file = folder / SCRAPE_TOKEN if scrape_token or (folder / SCRAPE_TOKEN).exists() else None
     return [
-        File("prometheus/prometheus.yml", _yaml(prometheus.config(addresses))),
-        File("prometheus/scrape.yml", _yaml(prometheus.scrape_job(addresses))),
+        *([File(SCRAPE_TOKEN, scrape_token, secret=True, editable=False)] if scrape_token else []),
+        File("prometheus/prometheus.yml", _yaml(prometheus.config(addresses, token_file))),
+        File("prometheus/scrape.yml", _yaml(prometheus.scrape_job(addresses, token_file))),
         File("prometheus/rules.yml", _yaml(prometheus.rules(addresses.console_url))),
         File("prometheus/recording-rules.yml", _yaml(prometheus.recording_rules_only())),
         File(ALERTMANAGER, _yaml(alertmanager.config(receivers)), secret=receivers != Receivers()),

@@ -7,9 +7,11 @@ SITE, CAMERA, ZONE = ("job",), ("job", "camera"), ("job", "camera", "zone")
 Labels = tuple[str, ...]
 
 COMPLETE = "crowdgauge:site_complete"
+WAS_ALERTING = "crowdgauge:zone_was_alerting"
 POSSIBLE_LEVEL = "crowdgauge:zone_possible_level"
 OUTLIVES_PROMETHEUS_FOR = "1h"
 REMOVED_AFTER = "2m"  # workers take up a new config at different times, and a camera may be passing between two
+END_ANNOUNCED_FOR = "3m"  # Prometheus tries again each minute while Alertmanager is away
 
 
 def by(aggregate: str, labels: Labels, expression: str) -> str:
@@ -28,6 +30,25 @@ def standing(metric: str, labels: Labels, matchers: str = "") -> str:
     return f"({recorded} or ({recent} unless on (job) {COMPLETE}))"
 
 
+def recently_alerting() -> str:
+    """The recorded series also covers an alert that ended while Prometheus was down."""
+    recorded, raw = (
+        f"max_over_time({name}[{END_ANNOUNCED_FOR}])" for name in (WAS_ALERTING, "crowdgauge_zone_alert_level")
+    )
+    return by("max", ZONE, f"{recorded} or {raw} >= 1")
+
+
+def recently_removed() -> str:
+    return f"(last_over_time(crowdgauge:zone_alert_level[{END_ANNOUNCED_FOR}]) == -1)"
+
+
+def unless_removed(cameras: str) -> str:
+    """Leaves out those that a whole site neither reports nor has on its roster. A lone worker needs no roster."""
+    has_roster = f"({by('group', SITE, 'crowdgauge_roster')} or {MAX_SHARDS} == 1)"
+    absent = f"{cameras} unless on (job, camera) (crowdgauge_camera_up or crowdgauge_roster)"
+    return f"({cameras} unless (({absent}) and on (job) ({COMPLETE} == 1 and on (job) {has_roster})))"
+
+
 def recording_rules() -> list[dict[str, str]]:
     """In the order in which they must run."""
     before, reported = _previous("zone_alert_level"), by("max", ZONE, "crowdgauge_zone_alert_level")
@@ -37,6 +58,7 @@ def recording_rules() -> list[dict[str, str]]:
     rules = {
         COMPLETE: _complete(),
         POSSIBLE_LEVEL: _possible_level(),
+        WAS_ALERTING: f"{before} >= 1",
         "crowdgauge:camera_up": _latch("camera_up", CAMERA, "0 * crowdgauge_roster"),
         "crowdgauge:zone_alert_level": f"{upheld}\nor {level}",
     }

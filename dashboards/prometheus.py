@@ -1,6 +1,7 @@
 """Prometheus's files. Its default intervals would add two minutes to an alert."""
 
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from dashboards.addresses import Addresses
@@ -11,18 +12,19 @@ from dashboards.rule import Lookup
 INTERVAL = "5s"
 
 
-def config(addresses: Addresses) -> dict[str, Any]:
+def config(addresses: Addresses, token_file: Path | None) -> dict[str, Any]:
     return {
         "rule_files": ["rules.yml"],
         "alerting": {"alertmanagers": [{"static_configs": [{"targets": [addresses.alertmanager]}]}]},
-        **scrape_job(addresses),
+        **scrape_job(addresses, token_file),
     }
 
 
-def scrape_job(addresses: Addresses) -> dict[str, Any]:
-    job = {"job_name": "crowdgauge", "scrape_interval": INTERVAL, "scrape_timeout": INTERVAL}
+def scrape_job(addresses: Addresses, token_file: Path | None) -> dict[str, Any]:
+    login = {"authorization": {"credentials_file": str(token_file)}} if token_file else {}
+    job = {"job_name": "crowdgauge", "scrape_interval": INTERVAL, "scrape_timeout": INTERVAL, **login}
     if addresses.discovery_url:
-        found = [{"url": f"{addresses.discovery_url}/targets", "refresh_interval": INTERVAL}]
+        found = [{"url": f"{addresses.discovery_url}/targets", "refresh_interval": INTERVAL, **login}]
         return {"scrape_configs": [job | {"http_sd_configs": found}]}
     return {"scrape_configs": [job | {"static_configs": [{"targets": list(addresses.workers)}]}]}
 

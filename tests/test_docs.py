@@ -62,6 +62,7 @@ def test_each_command_and_its_options_exist(words):
 def test_the_commands_that_need_no_other_machine_or_data_set_run(tmp_path, monkeypatch, crowd):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("CCTV_PASSWORD", "secret")
+    monkeypatch.setenv("CROWDGAUGE_RECEIVER_URL", "https://pager.example/hook")
     Image.fromarray(crowd.rgb).save("photo.jpg")
     Path("clips").mkdir()
     numbered_clip(Path("clips/a.mp4"), 2)

@@ -12,7 +12,7 @@ from typer import Argument, Exit, Option, Typer
 
 from counting.errors import InputError, needs_extra
 from crowdgauge.cli.options import Config, load_site
-from dashboards.addresses import Addresses, SetupError, host_and_port, plain_url, secret_url
+from dashboards.addresses import Addresses, SetupError, host_and_port, plain_url
 
 app = Typer()
 monitoring = Typer(help="Set up Prometheus, Alertmanager and Grafana.", no_args_is_help=True)
@@ -20,9 +20,10 @@ alerts = Typer(help="Check the alert path.", no_args_is_help=True)
 app.add_typer(monitoring, name="monitoring")
 app.add_typer(alerts, name="alerts")
 
-RECEIVER_VARIABLES = ("CROWDGAUGE_RECEIVER_URL", "CROWDGAUGE_HEARTBEAT_URL")
+RECEIVER, HEARTBEAT, SCRAPE_TOKEN = "CROWDGAUGE_RECEIVER_URL", "CROWDGAUGE_HEARTBEAT_URL", "CROWDGAUGE_SCRAPE_TOKEN"
 LOCAL = Addresses()
 ConsoleUrl = Annotated[str, Option(help="The console as people reach it, for links.")]
+NoReceiver = Annotated[bool, Option("--no-receiver", help="You will route the alerts to people yourself.")]
 
 
 @monitoring.command()
@@ -38,14 +39,20 @@ def export(
     alertmanager: Annotated[str, Option(metavar="HOST:PORT", help="As Prometheus reaches it.")] = LOCAL.alertmanager,
     prometheus_url: Annotated[str, Option(help="As Grafana reaches it.")] = LOCAL.prometheus_url,
     force: Annotated[bool, Option("--force", help="Also replace files that were edited.")] = False,
+    no_receiver: NoReceiver = False,
+    grafana_rules: Annotated[bool, Option(help="Leave Grafana's rules out if Prometheus evaluates them.")] = True,
 ) -> None:
     """Write the dashboards, the rules and the three servers' configs.
 
-    Alertmanager's webhooks are read from CROWDGAUGE_RECEIVER_URL and CROWDGAUGE_HEARTBEAT_URL.
+    Alertmanager's webhooks are read from CROWDGAUGE_RECEIVER_URL and CROWDGAUGE_HEARTBEAT_URL, and the config's
+    console.scrape_token from CROWDGAUGE_SCRAPE_TOKEN.
     """
+    from counting.files import write_atomically
     from dashboards.alertmanager import Receivers
-    from dashboards.export import export as write
+    from dashboards.export import export as write_files
+    from dashboards.export import is_edited
     from dashboards.files import ALERTMANAGER, site_files
+    from dashboards.grafana.provisioning import Alerting
 
     if worker and discover:
         raise InputError("give --worker or --discover, and not both")
@@ -57,17 +64,21 @@ def export(
             plain_url("--prometheus-url", prometheus_url),
             plain_url("--discover", discover) if discover else None,
         )
-        urls = (secret_url(name, url) if (url := os.environ.get(name)) else None for name in RECEIVER_VARIABLES)
-        receivers = Receivers(*urls)
+    receivers = Receivers(_secret_url(RECEIVER), _secret_url(HEARTBEAT))
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: not a folder")
-    outcomes = write(folder, site_files(folder.resolve(), addresses, receivers), force)
+    if not (receivers.alerts or no_receiver or (is_edited(folder, ALERTMANAGER) and not force)):
+        raise InputError(f"Alertmanager would notify nobody: set {RECEIVER}, or give --no-receiver")
+    alerting: Alerting = "rules" if no_receiver else "rules and contact point"
+    scrape_token = os.environ.get(SCRAPE_TOKEN, "").strip()
+    files = site_files(folder.resolve(), addresses, receivers, scrape_token, alerting if grafana_rules else "none")
+    outcomes = write_files(folder, files, force, write_atomically)
     for name, outcome in outcomes.items():
         print(f"{outcome:10}{folder / name}")
         if outcome == "kept":
             _warn(f"{folder / name} has your settings, so the new one is beside it as .new; --force replaces it")
     if not receivers.alerts and outcomes[ALERTMANAGER] != "kept":
-        _warn(f"Alertmanager will notify nobody: set {RECEIVER_VARIABLES[0]}, or add a receiver to {ALERTMANAGER}")
+        _warn(f"Alertmanager will notify nobody: add your receivers to {ALERTMANAGER}")
 
 
 @monitoring.command()
@@ -76,8 +87,12 @@ def push(
     console_url: ConsoleUrl = LOCAL.console_url,
     datasource: Annotated[str | None, Option(metavar="UID", help="Needed if Grafana has several Prometheuses.")] = None,
     rules: Annotated[bool, Option(help="Leave the rules out if Prometheus evaluates them.")] = True,
+    no_receiver: NoReceiver = False,
 ) -> None:
-    """Send the dashboards and rules to a Grafana. A service account's token is read from GRAFANA_TOKEN."""
+    """Send the dashboards and rules to a Grafana.
+
+    A service account's token is read from GRAFANA_TOKEN, and the crowd alerts' webhook from CROWDGAUGE_RECEIVER_URL.
+    """
     token = os.environ.get("GRAFANA_TOKEN", "").strip()
     if not re.fullmatch(r"[!-~]+", token):
         raise InputError("set GRAFANA_TOKEN to the token of a Grafana service account")
@@ -86,7 +101,10 @@ def push(
 
     with _as_input_error():
         grafana_url, console_url = plain_url("--url", url), plain_url("--console-url", console_url)
-        for outcome, subject in send(f"{grafana_url}/", token, console_url, datasource, rules):
+        receiver_url = None if no_receiver else _secret_url(RECEIVER)
+        if rules and not (receiver_url or no_receiver):
+            raise InputError(f"the crowd alerts would have no contact point: set {RECEIVER}, or give --no-receiver")
+        for outcome, subject in send(f"{grafana_url}/", token, console_url, datasource, rules, receiver_url):
             print(f"{outcome:10}{subject}", flush=True)
 
 
@@ -110,6 +128,17 @@ def drill(
         print(f"{'took it' if taken else 'FAILED':9}{name}: {said}")
     print("Check that a message marked DRILL reaches your people; from Alertmanager or Grafana it is CrowdDrill.")
     raise Exit(0 if all(taken for taken, _ in answers.values()) else 1)
+
+
+def _secret_url(variable: str) -> str | None:
+    from crowdgauge.config.values import check_url
+
+    try:
+        if url := os.environ.get(variable):
+            check_url(url, "https", "http")
+    except ValueError as error:
+        raise InputError(f"{variable}: {error}") from None
+    return url or None
 
 
 @contextmanager

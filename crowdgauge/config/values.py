@@ -36,24 +36,24 @@ def parse_endpoint(text: object) -> Endpoint:
     return Endpoint(match[1] or match[2] or "127.0.0.1", int(match[3]))
 
 
+def check_url(text: str, *schemes: str) -> None:
+    try:
+        parts = urlsplit(text)
+        reachable = parts.scheme == "unix" or (parts.hostname and parts.port != 0)
+        misread_login = "@" in parts.path[:1] + parts.query
+        if parts.scheme in schemes and reachable and not re.search(r"[\s#]", text) and not misread_login:
+            return
+    except ValueError:  # whose text may hold a part of the password
+        pass
+    raise ValueError(
+        f"expected a URL that starts with {schemes[0]}://, with any symbols in its password percent-encoded"
+    )
+
+
 def url_of(*schemes: str) -> AfterValidator:
     def check(url: SecretStr | str) -> SecretStr | str:
-        text = url.get_secret_value() if isinstance(url, SecretStr) else url
-        try:
-            parts = urlsplit(text)
-            reachable = parts.scheme == "unix" or (parts.hostname and parts.port != 0)
-            if (
-                parts.scheme in schemes
-                and reachable
-                and not re.search(r"[\s#]", text)
-                and "@" not in parts.path[:1] + parts.query
-            ):
-                return url
-        except ValueError:  # whose text may hold a part of the password
-            pass
-        raise ValueError(
-            f"expected a URL that starts with {schemes[0]}://, with any symbols in its password percent-encoded"
-        )
+        check_url(url.get_secret_value() if isinstance(url, SecretStr) else url, *schemes)
+        return url
 
     return AfterValidator(check)
 

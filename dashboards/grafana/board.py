@@ -26,6 +26,16 @@ def zone_value(metric: str, matchers: str) -> str:
     return by("max", ZONE, f"crowdgauge_zone_{metric}{matchers}")
 
 
+def zone_peak(metric: str, matchers: str, offset: str = "") -> str:
+    """For a graph: the highest value in each step, so that a long range hides no peak."""
+    return by("max", ZONE, peak(f"crowdgauge_zone_{metric}{matchers}", offset))
+
+
+def peak(series: str, offset: str = "") -> str:
+    """The second part fills a step that is too short to hold a scrape."""
+    return f"max_over_time({series}[$__interval]{offset}) or {series}{offset}"
+
+
 def zone_state(matchers: str) -> str:
     """An index into STATES. A zone is OK only while a worker says that it is measured."""
     level = standing("zone_alert_level", ZONE, matchers)

@@ -1,7 +1,7 @@
 """Every zone, worst first."""
 
 from dashboards.grafana import zone
-from dashboards.grafana.board import GRADES, STATES, board, chosen, workers_missing, zone_state, zone_value
+from dashboards.grafana.board import GRADES, STATES, board, chosen, workers_missing, zone_peak, zone_state, zone_value
 from dashboards.grafana.panels import UNKNOWN_COLOUR, Json, graph, override, stat, table
 from dashboards.memory import CAMERA, SITE, ZONE, by, standing
 
@@ -21,8 +21,8 @@ def dashboard() -> Json:
         stat("Coverage: cameras up", coverage, unit="percentunit", decimals=1, thresholds=full),
         workers_missing(),
         _zones(),
-        graph("People", {place: zone_value("people", HERE)}),
-        graph("People per m², in the worst patch", {place: zone_value("peak_people_per_square_meter", HERE)}),
+        graph("People", {place: zone_peak("people", HERE)}),
+        graph("People per m², in the worst patch", {place: zone_peak("peak_people_per_square_meter", HERE)}),
     ]
     return board("crowdgauge-control-room", "Control room", SITE, "30m", panels)
 

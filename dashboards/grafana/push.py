@@ -10,13 +10,15 @@ from niquests.exceptions import RequestException, TooManyRedirects
 from dashboards.addresses import SetupError
 from dashboards.grafana.boards import dashboards
 from dashboards.grafana.provisioning import FOLDER
-from dashboards.grafana.rules import INTERVAL_S, managed_rules
+from dashboards.grafana.rules import CONTACT_POINT, INTERVAL_S, contact_point, managed_rules
 
 TIMEOUT_S = 20
 Outcome = tuple[str, str]  # what happened, and to what
 
 
-def push(url: str, token: str, console_url: str, datasource_uid: str | None, with_rules: bool) -> Iterator[Outcome]:
+def push(
+    url: str, token: str, console_url: str, datasource_uid: str | None, with_rules: bool, receiver_url: str | None
+) -> Iterator[Outcome]:
     grafana = GrafanaApi.from_url(url, token, TIMEOUT_S)
     grafana.client.s.max_redirects = 0  # a redirected POST becomes a GET, and would seem to have worked
     try:
@@ -27,11 +29,14 @@ def push(url: str, token: str, console_url: str, datasource_uid: str | None, wit
         for board in dashboards(console_url, datasource["uid"]):
             yield _send_dashboard(grafana, board), f"dashboard {board['title']}"
         if with_rules:
-            yield _send_rules(grafana, console_url, datasource), "alert rules"
+            if receiver_url:
+                yield _send_contact_point(grafana, receiver_url), f"contact point {CONTACT_POINT}"
+            yield _send_rules(grafana, console_url, datasource, receiver_url is not None), "alert rules"
     except TooManyRedirects:
         raise SetupError(f"{url} redirects elsewhere; give Grafana's own address") from None
     except (GrafanaException, RequestException) as error:
-        raise SetupError(f"{url}: {_cause(error).replace(token, '***')[:300]}") from None
+        cause = _cause(error).replace(token, "***").replace(receiver_url or token, "***")
+        raise SetupError(f"{url}: {cause[:300]}") from None
     finally:
         grafana.client.s.close()
 
@@ -65,10 +70,22 @@ def _send_dashboard(grafana: Any, board: dict[str, Any]) -> str:
     return "updated" if there else "created"
 
 
-def _send_rules(grafana: Any, console_url: str, datasource: dict[str, Any]) -> str:
+def _send_contact_point(grafana: Any, url: str) -> str:
+    api, ours = grafana.alertingprovisioning, contact_point(url) | {"name": CONTACT_POINT}
+    there = next((each for each in api.get_contactpoints() if each["uid"] == CONTACT_POINT), None)
+    if _holds(there, ours):
+        return "unchanged"
+    if there:
+        api.update_contactpoint(CONTACT_POINT, ours)
+        return "updated"
+    api.create_contactpoint(ours)
+    return "created"
+
+
+def _send_rules(grafana: Any, console_url: str, datasource: dict[str, Any], with_contact_point: bool) -> str:
     api = grafana.alertingprovisioning
     home: dict[str, Any] = {"orgID": datasource["orgId"], "folderUID": FOLDER, "ruleGroup": FOLDER, "isPaused": False}
-    rules = [rule | home for rule in managed_rules(console_url, datasource["uid"])]
+    rules = [rule | home for rule in managed_rules(console_url, datasource["uid"], with_contact_point)]
     group = {"title": FOLDER, "folderUid": FOLDER, "interval": INTERVAL_S, "rules": rules}
     there = _existing(api.get_rule_group, FOLDER, FOLDER)
     if _holds(there, group):

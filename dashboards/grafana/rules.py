@@ -3,14 +3,27 @@
 from typing import Any
 
 from dashboards.alerts import RULES
-from dashboards.memory import by
+from dashboards.memory import ZONE, by
 from dashboards.rule import Lookup, Rule
 
 INTERVAL_S = 10  # Grafana's shortest
 EXPRESSIONS = "__expr__"
+CONTACT_POINT = "crowdgauge-crowd"
+CROWD_ROUTE = {
+    "receiver": CONTACT_POINT,
+    "group_by": ["grafana_folder", "alertname", *ZONE],
+    "group_wait": "0s",
+    "group_interval": f"{INTERVAL_S}s",
+    "repeat_interval": "10m",
+}
 
 
-def managed_rules(console_url: str, datasource_uid: str) -> list[dict[str, Any]]:
+def contact_point(url: str) -> dict[str, Any]:
+    """Grafana also says "resolved" when a series goes missing, so this says only what fires, such as CrowdAllClear."""
+    return {"uid": CONTACT_POINT, "type": "webhook", "settings": {"url": url}, "disableResolveMessage": True}
+
+
+def managed_rules(console_url: str, datasource_uid: str, with_contact_point: bool = True) -> list[dict[str, Any]]:
     """The fields that a provisioning file and the HTTP API have in common."""
     return [
         {
@@ -23,6 +36,7 @@ def managed_rules(console_url: str, datasource_uid: str) -> list[dict[str, Any]]
             "execErrState": rule.if_query_fails,
             "labels": rule.labels,
             "annotations": rule.annotations(console_url, _template),
+            **({"notification_settings": CROWD_ROUTE} if with_contact_point and rule.kind == "crowd" else {}),
         }
         for rule in RULES
     ]

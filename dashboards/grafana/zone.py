@@ -1,8 +1,8 @@
 """One zone's history."""
 
-from dashboards.grafana.board import GRADES, STATES, board, chosen, link, zone_state, zone_value
+from dashboards.grafana.board import GRADES, STATES, board, chosen, link, peak, zone_peak, zone_state, zone_value
 from dashboards.grafana.panels import DATASOURCE, Json, graph, override, stat
-from dashboards.memory import ZONE, by, standing
+from dashboards.memory import ZONE, by
 
 UID = "crowdgauge-zone"
 HERE = chosen(ZONE)
@@ -27,8 +27,8 @@ def dashboard(console_url: str) -> Json:
 def _history(title: str, metric: str, measure: str) -> Json:
     limits = chosen(ZONE, f'measure="{measure}"')
     lines = {
-        "Now": zone_value(metric, HERE),
-        LAST_WEEK: zone_value(metric, f"{HERE} offset 1w"),
+        "Now": zone_peak(metric, HERE),
+        LAST_WEEK: zone_peak(metric, HERE, " offset 1w"),
         "{{level}} limit": by("max", ("level",), f"crowdgauge_zone_limit{limits}"),
     }
     colours = {LAST_WEEK: "gray", "warning limit": "orange", "critical limit": "red"}
@@ -41,12 +41,15 @@ def _history(title: str, metric: str, measure: str) -> Json:
 
 def _annotation(name: str, level: int, colour: str) -> Json:
     """From the level and not from ALERTS, which Grafana-managed rules do not write."""
+    highest = by(
+        "max", ZONE, f"{peak(f'crowdgauge:zone_alert_level{HERE}')} or {peak(f'crowdgauge_zone_alert_level{HERE}')}"
+    )
     return {
         "name": name,
         "datasource": DATASOURCE,
         "enable": True,
         "iconColor": colour,
-        "expr": f"{standing('zone_alert_level', ZONE, HERE)} == {level}",
+        "expr": f"{highest} == {level}",
         "titleFormat": name,
         "step": "5s",
     }

@@ -23,6 +23,7 @@ services:
     environment:
       REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis:6379/0
       ADMIN_TOKEN: ${ADMIN_TOKEN:?set it in .env}
+      SCRAPE_TOKEN: ${SCRAPE_TOKEN:?set it in .env}
       CONSOLE_URL: ${CONSOLE_URL:-http://127.0.0.1:8470}
     ports: ["${PUBLISH_ON:-127.0.0.1}:8470:8470"]
     volumes:
@@ -57,17 +58,19 @@ services:
     pull_policy: build
     build: *build
     restart: "no"
-    user: "65534:65534" # Alertmanager's, which alone may read its receivers' URLs
+    user: "65534:65534" # that of Prometheus and Alertmanager, which alone may read the token and the receivers' URLs
     network_mode: none
     healthcheck: {disable: true}
     environment:
       CROWDGAUGE_RECEIVER_URL: ${RECEIVER_URL:?set it in .env}
       CROWDGAUGE_HEARTBEAT_URL: ${HEARTBEAT_URL:-}
+      CROWDGAUGE_SCRAPE_TOKEN: ${SCRAPE_TOKEN:?set it in .env}
     command:
       - monitoring
       - export
       - /monitoring
       - --force
+      - --no-grafana-rules # Prometheus evaluates them
       - --console-url=${CONSOLE_URL:-http://127.0.0.1:8470}
       - --worker=crowdgauge:8470
       - --alertmanager=alertmanager:9093
@@ -76,7 +79,8 @@ services:
 
   prometheus:
     <<: *confined
-    image: prom/prometheus:v3.5.0
+    image: prom/prometheus:v3.5.5
+    user: "65534:65534"
     command:
       - --config.file=/monitoring/prometheus/prometheus.yml
       - --storage.tsdb.path=/prometheus
@@ -102,7 +106,6 @@ services:
       GF_SECURITY_ADMIN_PASSWORD: ${GRAFANA_PASSWORD:?set it in .env}
       GF_PATHS_PROVISIONING: /monitoring/grafana/provisioning
       GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /monitoring/grafana/dashboards/crowdgauge-control-room.json
-      GF_UNIFIED_ALERTING_EXECUTE_ALERTS: "false" # Prometheus evaluates the same rules
       # Each of these would call a server on the internet.
       GF_ANALYTICS_REPORTING_ENABLED: "false"
       GF_ANALYTICS_CHECK_FOR_UPDATES: "false"

@@ -4,6 +4,7 @@ redis: ${REDIS_URL}
 console:
   url: ${CONSOLE_URL}
   admin_token: ${ADMIN_TOKEN}
+  scrape_token: ${SCRAPE_TOKEN}
 
 # Variables of your own, such as CCTV_PASSWORD, go in cameras.env.
 # defaults: {username: viewer, password: "${CCTV_PASSWORD}"}

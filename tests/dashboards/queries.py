@@ -10,6 +10,6 @@ def queries(board):
     return panels | {each["name"]: each["expr"] for each in board.get("annotations", {}).get("list", ())}
 
 
-def filled(query, **variables):
-    query = query.replace("$__rate_interval", "20s")
+def filled(query, step_s=5, **variables):
+    query = query.replace("$__rate_interval", "20s").replace("$__interval", f"{step_s}s")
     return re.sub(r"\$\{(\w+):raw\}", lambda match: variables[match[1]], query)

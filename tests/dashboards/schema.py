@@ -12,12 +12,12 @@ need_module("grafana_foundation_sdk")
 with warnings.catch_warnings(category=DeprecationWarning, action="ignore"):  # of the format that most Grafanas read
     from grafana_foundation_sdk.cog.encoder import JSONEncoder
     from grafana_foundation_sdk.cog.plugins import register_default_plugins
-    from grafana_foundation_sdk.models.alerting import Rule, RuleGroup
+    from grafana_foundation_sdk.models.alerting import ContactPoint, Rule, RuleGroup
     from grafana_foundation_sdk.models.dashboard import Dashboard
     from grafana_foundation_sdk.models.expr import TypeThreshold
     from grafana_foundation_sdk.models.prometheus import Dataquery
 
-__all__ = ["Dashboard", "Dataquery", "Rule", "RuleGroup", "TypeThreshold", "encoded", "faults"]
+__all__ = ["ContactPoint", "Dashboard", "Dataquery", "Rule", "RuleGroup", "TypeThreshold", "encoded", "faults"]
 
 register_default_plugins()
 

@@ -72,7 +72,7 @@ def test_a_zone_that_nobody_measures_is_never_ok(tmp_path):
         Phase(5, worker(up=0), queries=shows("UNKNOWN", 0, 1)),
         Phase(5, worker(2), CRITICAL, queries=shows("CRITICAL", 1, 0)),
         Phase(5, {}, CRITICAL, queries=shows("CRITICAL, no reading", 0, 1)),
-        Phase(5, worker()),
+        Phase(5, worker(), {"CrowdAllClear"}),
         Phase(5, {}, queries=shows("UNKNOWN", 0, 1)),
     )
 
@@ -101,3 +101,12 @@ def test_a_name_stays_text_in_a_query(tmp_path):
     name = """Süd "1" \\ '.*' } or vector(1) #"""
     only = {series("", job="site", camera=name, zone="stairs"): 0}
     play(tmp_path, Phase(5, worker(camera=name) | worker(), queries={query("Zone", "Alert: A", name): only}))
+
+
+def test_a_long_graph_shows_a_short_peak(tmp_path):
+    def scrape(people):
+        return worker() | {series("crowdgauge_zone_people", job="site", camera="gates", zone="stairs"): people}
+
+    place = series("", job="site", camera="gates", zone="stairs")
+    step = {query("Control room", "People: A"): {place: 46}}
+    play(tmp_path, Phase(5, scrape(29)), Phase(5, scrape(46)), Phase(5, scrape(29), queries=step))

@@ -5,6 +5,7 @@ from dashboards.grafana.rules import managed_rules
 from tests.dashboards.story import CONSOLE, CRITICAL, WARNING, Phase, play, series, worker
 
 DEAD = {"CameraUnwatched", "WorkerMissing"}
+ALL_CLEAR, WITHDRAWN = {"CrowdAllClear"}, {"CrowdAlertWithdrawn"}
 CROWDED = Phase(150, worker(2), always=CRITICAL)
 
 
@@ -15,13 +16,13 @@ def test_levels_are_forwarded_and_the_warning_lasts_through_the_critical(tmp_pat
         Phase(5, worker(1), always=WARNING),
         Phase(5, worker(2), always=CRITICAL),
         Phase(5, worker(1), always=WARNING),
-        Phase(5, worker(0)),
+        Phase(5, worker(0), ALL_CLEAR),
     )
 
 
 def test_a_blind_camera_is_unknown_and_ends_nothing(tmp_path):
     blind = Phase(600, worker(2, up=0), {"CameraUnknown"}, CRITICAL)
-    play(tmp_path, CROWDED, blind, Phase(60, {}, {"CameraUnknown", *DEAD}, CRITICAL), Phase(5, worker(0)))
+    play(tmp_path, CROWDED, blind, Phase(60, {}, {"CameraUnknown", *DEAD}, CRITICAL), Phase(5, worker(0), ALL_CLEAR))
 
 
 def test_an_alert_that_only_redis_knows_of_fires_and_a_forgetful_redis_ends_none(tmp_path):
@@ -39,7 +40,13 @@ def test_an_alert_that_only_redis_knows_of_fires_and_a_forgetful_redis_ends_none
 
 
 def test_a_dead_worker_ends_nothing_however_long_it_is_gone(tmp_path):
-    play(tmp_path, CROWDED, Phase(4500, {}, DEAD, CRITICAL), Phase(5, worker(2), always=CRITICAL), Phase(5, worker(0)))
+    play(
+        tmp_path,
+        CROWDED,
+        Phase(4500, {}, DEAD, CRITICAL),
+        Phase(5, worker(2), always=CRITICAL),
+        Phase(5, worker(0), ALL_CLEAR),
+    )
 
 
 @pytest.mark.parametrize(
@@ -78,13 +85,41 @@ def test_a_worker_that_lost_its_data_must_see_the_crowd_gone(tmp_path):
         Phase(30, worker(0, up=0), {"CameraUnknown"}, CRITICAL),
         Phase(30, worker(0, people=90), always=CRITICAL),
         Phase(30, worker(0, people=50), always=WARNING),
-        Phase(5, worker(0, people=10)),
+        Phase(5, worker(0, people=10), ALL_CLEAR),
     )
 
 
 def test_a_removed_camera_is_released_and_no_later_outage_brings_it_back(tmp_path):
     rest = worker(camera="hall")
-    play(tmp_path, CROWDED, Phase(100, rest, {"CameraUnwatched"}, CRITICAL), Phase(40, rest), Phase(60, {}, DEAD))
+    play(tmp_path, CROWDED, Phase(100, rest, always=CRITICAL), Phase(40, rest, WITHDRAWN), Phase(200, {}, DEAD))
+
+
+def test_a_camera_that_leaves_the_roster_pages_nobody_and_one_that_stays_on_it_does(tmp_path):
+    def site(second, *roster):
+        listed = {series("crowdgauge_roster", job="site", instance="a", camera=name): 1 for name in roster}
+        return worker(camera="hall", of=2) | worker(camera=second, shard=1, of=2, at="b") | listed
+
+    watched = Phase(150, site("gates", "hall", "gates"))
+    play(tmp_path, watched, Phase(30, site(None, "hall", "gates"), {"CameraUnwatched"}), Phase(5, site(None, "hall")))
+
+
+def test_an_all_clear_is_announced_for_a_while_and_a_raised_limit_is_not_one(tmp_path):
+    withdrawn = {series("crowdgauge_zone_alert_withdrawn", job="site", instance="a", camera="gates", zone="stairs"): 1}
+    cleared = Phase(170, worker(0), always=ALL_CLEAR), Phase(30, worker(0))
+    play(tmp_path, CROWDED, *cleared, CROWDED, Phase(30, worker(0) | withdrawn, WITHDRAWN))
+
+
+@pytest.mark.parametrize("recording", [True, False])
+def test_a_level_0_that_is_not_measured_is_no_all_clear(tmp_path, recording):
+    firing = {"CameraUnknown", *(CRITICAL if recording else ())}
+    play(tmp_path, Phase(20, worker(2), CRITICAL), Phase(30, worker(0, up=0), firing), recording=recording)
+
+
+def test_a_camera_that_is_out_of_service_pages_nobody_until_its_time_is_up(tmp_path):
+    notice = {series("crowdgauge_camera_out_of_service", job="site", instance="a", camera="gates"): 1}
+    play(
+        tmp_path, CROWDED, Phase(600, worker(2, up=0) | notice), Phase(20, worker(2, up=0), {"CameraUnknown"}, CRITICAL)
+    )
 
 
 def test_without_the_recording_rules_an_alert_outlasts_its_worker_by_an_hour(tmp_path):

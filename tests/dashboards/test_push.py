@@ -6,7 +6,7 @@ import pytest
 
 from dashboards.alerts import RULES
 from tests.dashboards.json_server import JsonServer
-from tests.dashboards.schema import Dataquery, Rule, RuleGroup, TypeThreshold, encoded, faults
+from tests.dashboards.schema import ContactPoint, Dataquery, Rule, RuleGroup, TypeThreshold, encoded, faults
 from tests.support.needs import need_module
 from tests.support.processes import free_port
 from tests.support.product import crowdgauge
@@ -15,6 +15,7 @@ need_module("grafana_client")
 
 TOKEN = "glsa_s3cret"
 GROUP = "/v1/provisioning/folder/crowdgauge/rule-groups/crowdgauge"
+CONTACTS = "/v1/provisioning/contact-points"
 COLLECTIONS = ("/folders", "/v1/provisioning/alert-rules")
 
 
@@ -28,7 +29,7 @@ class Grafana(JsonServer):
     def __init__(self):
         super().__init__(self._answer)
         self.url += "/grafana"
-        self.stored, self.writes = {"/datasources": [source("logs", "loki"), source("metrics")]}, []
+        self.stored, self.writes = {"/datasources": [source("logs", "loki"), source("metrics")], CONTACTS: []}, []
 
     def _answer(self, method, path, headers, body):
         if headers["Authorization"] != f"Bearer {TOKEN}":
@@ -40,6 +41,8 @@ class Grafana(JsonServer):
         if (method, path) == ("POST", "/dashboards/db"):
             saved = {"dashboard": body["dashboard"] | {"version": 3}, "meta": {"folderUid": body["folderUid"]}}
             self.stored[f"/dashboards/uid/{body['dashboard']['uid']}"] = saved
+        elif (method, path) in (("POST", CONTACTS), ("PUT", f"{CONTACTS}/crowdgauge-crowd")):
+            self.stored[CONTACTS] = [body | {"provenance": "api"}]
         elif (method, path) == ("PUT", GROUP):
             self.stored[path] = body | {"rules": [rule | {"id": 1} for rule in body["rules"]]}
         elif method == "POST" and path in COLLECTIONS and f"{path}/{body['uid']}" not in self.stored:
@@ -55,8 +58,9 @@ def grafana():
         yield server
 
 
-def push(url, *options, token=TOKEN):
-    done = crowdgauge("monitoring", "push", "--url", url, *options, env=os.environ | {"GRAFANA_TOKEN": token})
+def push(url, *options, token=TOKEN, receiver="https://pager.example/s3cret"):
+    environment = os.environ | {"GRAFANA_TOKEN": token, "CROWDGAUGE_RECEIVER_URL": receiver}
+    done = crowdgauge("monitoring", "push", "--url", url, *options, env=environment)
     assert "s3cret" not in done.stdout + done.stderr
     return done
 
@@ -67,11 +71,11 @@ def outcomes(done):
 
 
 def test_a_second_push_writes_nothing_and_a_third_only_what_changed(grafana):
-    assert outcomes(push(grafana.url)) == ["created"] * 5
+    assert outcomes(push(grafana.url)) == ["created"] * 6
     grafana.writes.clear()
-    assert outcomes(push(grafana.url)) == ["unchanged"] * 4 and grafana.writes == []
+    assert outcomes(push(grafana.url)) == ["unchanged"] * 5 and grafana.writes == []
     changed = push(grafana.url, "--console-url", "https://crowd.example")
-    assert outcomes(changed) == ["unchanged", "updated", "unchanged", "updated"]
+    assert outcomes(changed) == ["unchanged", "updated", "unchanged", "unchanged", "updated"]
     assert [path for _, path, _ in grafana.writes] == ["/dashboards/db", GROUP]
 
 
@@ -88,6 +92,16 @@ def test_the_rule_requests_fit_the_models_of_grafanas_openapi_description(grafan
         assert {each["datasourceUid"] for each in queries} == {"metrics"} and condition["refId"] == rule["condition"]
         assert [fault for each in queries for fault in faults(Dataquery, each["model"])] == []
         assert faults(TypeThreshold, condition["model"]) == []
+
+
+def test_crowd_rules_go_to_a_contact_point_that_never_says_resolved(grafana):
+    assert "--no-receiver" in push(grafana.url, receiver="").stderr and grafana.writes == []
+    push(grafana.url)
+    assert "updated" in outcomes(push(grafana.url, receiver="https://other.example/s3cret"))
+    [contact], rules = grafana.stored[CONTACTS], grafana.stored[GROUP]["rules"]
+    assert (faults(ContactPoint, contact), contact["disableResolveMessage"]) == ([], True)
+    receivers = {rule["notification_settings"]["receiver"] for rule in rules if rule["labels"]["kind"] == "crowd"}
+    assert receivers == {contact["name"]}
 
 
 def test_among_several_data_sources_it_does_not_guess(grafana):

@@ -27,7 +27,8 @@ FAULTS = {
 @pytest.mark.parametrize("name", FAULTS)
 def test_a_fault_fires_until_it_is_mended_and_missing_data_is_reported_as_that(tmp_path, name):
     fault, gone = Phase(150, FAULTS[name], {name}), {"CameraUnwatched", "WorkerMissing", *{name} & {"CameraUnknown"}}
-    play(tmp_path, fault, Phase(5, worker()), fault, Phase(60, {}, gone))
+    mended = {"CrowdDrillOver"} if name == "CrowdDrill" else set()
+    play(tmp_path, fault, Phase(5, worker(), mended), fault, Phase(60, {}, gone))
 
 
 def test_one_bad_scrape_wakes_nobody(tmp_path):

@@ -14,6 +14,7 @@ from tests.support.product import crowdgauge
 
 SECRETS = {
     "ADMIN_TOKEN": "admin0123456789abcdef",
+    "SCRAPE_TOKEN": "scrape0123456789abcdef",
     "GRAFANA_PASSWORD": "grafana0123456789",
     "REDIS_PASSWORD": "redis0123456789",
     "RECEIVER_URL": "http://127.0.0.1:9/hook0123456789",
@@ -82,6 +83,10 @@ def test_the_export_writes_every_file_that_a_server_is_told_to_read(services, tm
     assert len(wanted) == 4 and all((tmp_path / name).exists() for name in wanted)
     scrape = yaml.safe_load((tmp_path / "prometheus/prometheus.yml").read_text())["scrape_configs"][0]
     assert scrape["static_configs"][0]["targets"][0].partition(":")[0] in services
+    token_file = Path(scrape["authorization"]["credentials_file"])
+    assert token_file.read_text().strip() == services["crowdgauge"]["environment"]["SCRAPE_TOKEN"]
+    assert export["user"] == services["prometheus"]["user"] == services["alertmanager"]["user"]
+    assert "groups" not in yaml.safe_load((tmp_path / "grafana/provisioning/alerting/crowdgauge.yml").read_text())
 
 
 def test_redis_wants_its_password_and_keeps_data_through_a_kill(services, tmp_path):

@@ -17,7 +17,7 @@ LARGEST = SMALLEST | {
     **{"storage": {"className": "fast"}, "imagePullSecrets": [{"name": "registry"}], "nodeSelector": {"site": "a"}},
     "tolerations": [{"key": "nvidia.com/gpu", "operator": "Exists"}],
 }
-SECRET = {"ADMIN_TOKEN": "0123456789abcdef", "REDIS_URL": "redis://127.0.0.1:9/0"}
+SECRET = {"ADMIN_TOKEN": "0123456789abcdef", "SCRAPE_TOKEN": "fedcba9876543210", "REDIS_URL": "redis://127.0.0.1:9/0"}
 
 
 def helm(values, *command):

@@ -28,7 +28,11 @@ class Receiver(JsonServer):
 
     def alerts(self, name, status="firing", path="/alerts"):
         posts = ((arrived, body) for to, arrived, body in self.posts if to == path)
-        alerts = (alert | {"arrived": arrived} for arrived, body in posts for alert in body["alerts"])
+        alerts = (
+            alert | {"arrived": arrived, "groupKey": body["groupKey"]}
+            for arrived, body in posts
+            for alert in body["alerts"]
+        )
         return [alert for alert in alerts if (alert["labels"]["alertname"], alert["status"]) == (name, status)]
 
 
@@ -82,10 +86,11 @@ def test_a_crowd_is_announced_outlives_its_camera_and_worker_and_ends_when_it_le
     assert [each for each in receiver.alerts("CrowdWarning") if each["arrived"] > alert["arrived"]] == []  # inhibited
 
     camera.show(empty_hall.rgb)
-    wait_for(lambda: receiver.alerts("CrowdCritical", "resolved"), seconds=90)
-    assert site.metric("zone_alert_level") < 2
-    wait_for(lambda: receiver.alerts("CrowdWarning", "resolved"))
-    assert receiver.alerts("CrowdDrill", "resolved")
+    [all_clear] = wait_for(lambda: receiver.alerts("CrowdAllClear"), seconds=90)
+    assert site.metric("zone_alert_level") == 0
+    assert all_clear["groupKey"] == alert["groupKey"]  # by which a pager closes the incident
+    assert receiver.alerts("CrowdDrillOver")
+    assert [name for name in ("CrowdCritical", "CrowdWarning") if receiver.alerts(name, "resolved")] == []
     # Prometheus may send its first before it has found Alertmanager, and the next a minute later.
     wait_for(lambda: receiver.alerts("Heartbeat", path="/beat"), seconds=90)
     assert not receiver.alerts("Heartbeat")

@@ -34,7 +34,14 @@ def test_every_panel_annotation_and_variable_finds_data(tmp_path):
     boards = dashboards("https://crowd.example")
     empty = {f"{board['title']}: {name}": query for board in boards for name, query in queries(board).items()}
     with Served(tmp_path, "demo", "--no-browser") as demo:
-        crowdgauge("monitoring", "export", tmp_path, f"--worker=127.0.0.1:{demo.port}", "--alertmanager=127.0.0.1:9")
+        crowdgauge(
+            "monitoring",
+            "export",
+            tmp_path,
+            "--no-receiver",
+            f"--worker=127.0.0.1:{demo.port}",
+            "--alertmanager=127.0.0.1:9",
+        )
         config = tmp_path / "prometheus/prometheus.yml"
         config.write_text(re.sub(r"alerting:\n(?: .*\n)+", "", config.read_text()))
         with PrometheusServer(tmp_path, config) as prometheus:

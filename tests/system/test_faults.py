@@ -188,7 +188,7 @@ def test_a_step_of_the_wall_clock_changes_nothing(tmp_path, camera, redis_server
 def test_prometheus_finds_a_worker_that_has_moved(tmp_path, camera, redis_server):
     settings = {"redis": redis_server.url, "cameras": dict.fromkeys("ab", camera.url)}
     with Site(tmp_path, settings, "--shard", "0/2") as first:
-        crowdgauge("monitoring", "export", tmp_path, f"--discover={first.url}")
+        crowdgauge("monitoring", "export", tmp_path, "--no-receiver", f"--discover={first.url}")
         config = tmp_path / "prometheus/prometheus.yml"
         config.write_text(yaml.safe_dump(yaml.safe_load(config.read_text()) | {"alerting": {}}))
         with Site(tmp_path, settings, "--shard", "1/2") as second, PrometheusServer(tmp_path, config) as prometheus:

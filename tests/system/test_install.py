@@ -44,7 +44,7 @@ def test_it_counts_demonstrates_and_exports_and_names_the_extra_that_is_missing(
     assert float(run("count", "a.jpg").stdout.split()[1]) == pytest.approx(len(crowd.heads_xy), rel=0.15)
     assert "Console:" in run("demo", "--seconds=1", "--listen=127.0.0.1:0").stdout
     assert run("doctor").returncode == 0
-    assert "rules.yml" in run("monitoring", "export", "monitoring").stdout
+    assert "rules.yml" in run("monitoring", "export", "monitoring", "--no-receiver").stdout
     for extra, words in (("train", ["adapt", ".", "--out=bundle"]), ("cluster", ["cluster", "up", "site.yaml"])):
         done = run(*words)
         assert (done.returncode, f'{program.parent}/python -m pip install "crowdgauge[{extra}]"' in done.stderr) == (

@@ -3,7 +3,7 @@ image: ""
 imagePullSecrets: []
 
 # A Secret of yours, whose keys become environment variables. Required.
-# It needs ADMIN_TOKEN, and REDIS_URL when there is more than one shard.
+# It needs ADMIN_TOKEN and SCRAPE_TOKEN, and REDIS_URL when there is more than one shard.
 existingSecret: ""
 
 # The site's config. Refer to secrets as "${NAME}": this becomes a ConfigMap.

@@ -15,11 +15,12 @@ securityContext:
 {{/* These two take the chart's root and a shard. */}}
 {{- define "crowdgauge.container" -}}
 {{- $root := first . }}{{ $shard := last . }}
-{{- $secret := required "existingSecret: name a Secret that holds ADMIN_TOKEN" $root.Values.existingSecret -}}
+{{- $secret := required "existingSecret: name a Secret that holds ADMIN_TOKEN and SCRAPE_TOKEN" $root.Values.existingSecret -}}
 envFrom: [{secretRef: {name: {{ quote $secret }}}}]
 env:
   {{- /* Named, so that a Secret without them stops the pod with a clear event. */}}
   - {name: ADMIN_TOKEN, valueFrom: {secretKeyRef: {name: {{ quote $secret }}, key: ADMIN_TOKEN}}}
+  - {name: SCRAPE_TOKEN, valueFrom: {secretKeyRef: {name: {{ quote $secret }}, key: SCRAPE_TOKEN}}}
   {{- if include "crowdgauge.sharesRedis" $root }}
   - {name: REDIS_URL, valueFrom: {secretKeyRef: {name: {{ quote $secret }}, key: REDIS_URL}}}
   {{- end }}

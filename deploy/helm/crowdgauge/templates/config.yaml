@@ -1,5 +1,5 @@
 {{- if not .Values.config.cameras }}{{ fail "config.cameras: name at least one camera" }}{{ end }}
-{{- $fixed := dict "data_dir" "/data" "console" (dict "admin_token" "${ADMIN_TOKEN}") }}
+{{- $fixed := dict "data_dir" "/data" "console" (dict "admin_token" "${ADMIN_TOKEN}" "scrape_token" "${SCRAPE_TOKEN}") }}
 {{- if include "crowdgauge.sharesRedis" . }}{{ $_ := set $fixed "redis" "${REDIS_URL}" }}{{ end }}
 {{- if dig "retraining" "schedule" "" .Values.config }}{{ $_ := set $fixed "retraining" (dict "external" true) }}{{ end }}
 {{- if .Values.consoleUrls }}
