@@ -16,6 +16,7 @@ from counting.geometry.zones import WHOLE_PICTURE, ZoneGrid, ZoneReading
 from counting.runtimes.protocol import Density
 from crowdgauge.alerts.store import AlertStore
 from crowdgauge.alerts.subjects import ZoneSubject
+from crowdgauge.alerts.zone_monitor import ZoneMonitor
 from crowdgauge.clock import Clock
 from crowdgauge.config import fingerprints
 from crowdgauge.config.site import Site
@@ -24,7 +25,6 @@ from crowdgauge.worker.camera_alert import CameraAlert
 from crowdgauge.worker.inspection import Inspection
 from crowdgauge.worker.lower_bounds import LowerBounds
 from crowdgauge.worker.pacing import Pacing
-from crowdgauge.worker.zone_monitor import ZoneMonitor
 from ingest.cadence import Pace
 from ingest.errors import Fault, SourceError
 from ingest.feed import StreamFacts
