@@ -1,0 +1,1 @@
+"""Recordings played through a site's pipeline, on the video's clock."""
