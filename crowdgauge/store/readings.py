@@ -16,7 +16,7 @@ from crowdgauge.store import keys
 from crowdgauge.store.status import CAMERA_STATUS, CameraStatus, ZoneStatus
 
 FRESH_FOR_S = 10
-ZONE_FIELDS = ("people", "density", "peak_density", "grade", "people_per_minute", "seconds_to_critical")
+ZONE_FIELDS = ("people", "density", "peak_density", "grade", "level", "people_per_minute", "seconds_to_critical")
 # Maps and statuses expire in seconds; in an append-only file they would be gigabytes a day for each camera.
 SET_IN_MEMORY = "redis.set_repl(redis.REPL_REPLICA) redis.call('SET', KEYS[1], ARGV[1], 'EX', ARGV[2])"
 

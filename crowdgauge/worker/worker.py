@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
 from prometheus_client import Histogram
 
 from counting.errors import InputError
@@ -20,13 +19,13 @@ from crowdgauge.config.site import Site
 from crowdgauge.models.reloader import ModelReloader
 from crowdgauge.store.status import CameraStatus
 from crowdgauge.tasks import SupervisedTask, Supervisor, Task
+from crowdgauge.worker.counting import count_frames
 from crowdgauge.worker.inspection import Inspection
 from crowdgauge.worker.pacing import QUIET, next_overload_s
 from crowdgauge.worker.pipeline import CameraPipeline
 from crowdgauge.worker.publisher import ReadingPublisher
 from crowdgauge.worker.view_store import ViewStore
 from ingest.feed import Feed
-from ingest.orientation import count_turned
 from ingest.slots import Frame, Slots
 
 log = logging.getLogger(__name__)
@@ -159,17 +158,10 @@ class Worker:
 
     def _count(self, batch: list[tuple[CameraPipeline, Frame]]) -> None:
         counter = self.model.counter  # a promotion may replace it at any moment
-        maps = counter.runtime.density([frame.rgb for _, frame in batch])
-        for (pipeline, frame), density in zip(batch, maps, strict=True):
-            if not np.isfinite(density.sum()):
-                pipeline.reject("the model's output is not a number")
-                continue
-            on_trial = pipeline.wants_turned_counts(frame)
-            turned = count_turned(frame.rgb, counter.density, counter.bundle.stride) if on_trial else []
-            if seen := pipeline.observe(frame, density, turned):
-                age_s = time.monotonic() - frame.received
-                self.frame_age.observe(age_s)
-                self.publisher.put(pipeline.name, time.time() - age_s, counter.bundle.name, *seen)
+        for pipeline, frame, seen in count_frames(counter, batch):
+            age_s = time.monotonic() - frame.received
+            self.frame_age.observe(age_s)
+            self.publisher.put(pipeline.name, time.time() - age_s, counter.bundle.name, *seen)
 
 
 def _size_of(frame: Frame) -> Size:
