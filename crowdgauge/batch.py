@@ -10,8 +10,9 @@ from counting.errors import InputError
 from counting.formats import PICTURE_SUFFIXES, UNSUPPORTED_PICTURES, VIDEO_SUFFIXES
 from counting.heatmap import heat_picture
 from counting.pictures import read_picture, to_jpeg
-from counting.sizing import Rgb, fit, input_size
+from counting.sizing import Rgb, input_size, resize
 from crowdgauge.counter import Counter
+from ingest.aspect import display_size
 from ingest.errors import Fault, SourceError
 
 WANTED = PICTURE_SUFFIXES | VIDEO_SUFFIXES | UNSUPPORTED_PICTURES  # those last are reported, not passed over
@@ -53,7 +54,7 @@ def is_video(path: Path) -> bool:
 
 
 def count_files(
-    counter: Counter, files: Sequence[Path], fps: float | None, heat_folder: Path | None
+    counter: Counter, files: Sequence[Path], fps: float | None, heat_folder: Path | None, aspect: float | None = None
 ) -> Iterator[Row | InputError]:
     """Rows in order. A file that cannot be read gives an error in its place, and the rest go on."""
 
@@ -61,7 +62,7 @@ def count_files(
         if isinstance(job, InputError):
             return job
         try:
-            rgb = fit(read_picture(job.path), counter.input_pixels) if job.rgb is None else job.rgb
+            rgb = _fitted(read_picture(job.path), counter.input_pixels, aspect) if job.rgb is None else job.rgb
         except InputError as error:
             return error
         counted = counter.count_fitted(rgb)
@@ -70,11 +71,17 @@ def count_files(
         people = None if counted.unusable else round(counted.people, 2)
         return Row(str(job.path), job.frame, job.time_s, people, counted.unusable)
 
-    return counter.map(count, _jobs(files, counter.input_pixels, fps, heat_folder))
+    return counter.map(count, _jobs(files, counter.input_pixels, fps, heat_folder, aspect))
+
+
+def _fitted(rgb: Rgb, pixels: int, aspect: float | None) -> Rgb:
+    """A recorder's snapshot is as squeezed as its video."""
+    height, width = rgb.shape[:2]
+    return resize(rgb, input_size(*display_size(width, height, aspect=aspect), pixels))
 
 
 def _jobs(
-    files: Sequence[Path], pixels: int, fps: float | None, heat_folder: Path | None
+    files: Sequence[Path], pixels: int, fps: float | None, heat_folder: Path | None, aspect: float | None
 ) -> Iterator[_Job | InputError]:
     taken: dict[str, int] = {}
     for path in files:
@@ -86,7 +93,7 @@ def _jobs(
         from ingest.recording import read_video  # FFmpeg takes a while to load
 
         try:
-            for frame in read_video(path, partial(input_size, pixels=pixels), fps):
+            for frame in read_video(path, partial(input_size, pixels=pixels), fps, aspect=aspect):
                 heat_map = heat_folder and heat_folder / f"{stem}.{frame.index:06}.heat.jpg"
                 yield _Job(path, heat_map, frame.index, frame.time_s, frame.rgb)
         except SourceError as error:

@@ -3,11 +3,35 @@
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
-SCHEMES = ("rtsp", "rtsps", "http", "https")
-LONGEST_LOGIN = 126  # FFmpeg cuts the encoded user name and password here
+DEFAULT_PORTS = {"rtsp": 554, "rtsps": 322, "http": 80, "https": 443}
+SCHEMES = tuple(DEFAULT_PORTS)
+HOST = re.compile(r"(?P<host>\d{1,3}(\.\d{1,3}){3}|[\w.-]*[a-zA-Z][\w.-]*|\[[\da-fA-F:]+\])(:(?P<port>\d{1,5}))?")
 USE_KEYS = "give the login as username and password, which take any character"
+
+
+@dataclass(frozen=True, slots=True)
+class Login:
+    username: str = field(repr=False)
+    password: str = field(repr=False)
+
+
+class Origin(NamedTuple):
+    """Where a URL's connection goes."""
+
+    host: str
+    port: int
+    tls: bool
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+    @classmethod
+    def of(cls, url: str) -> "Origin":
+        parts = urlsplit(url)
+        return cls(parts.hostname or "", parts.port or DEFAULT_PORTS[parts.scheme], parts.scheme in ("rtsps", "https"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,9 +40,14 @@ class Address:
     shown: str  # no login, path or query: cameras take passwords in all three
     secret_url: str = field(repr=False)
     path_as_typed: str = field(default="", repr=False)  # with the query, and with any {password} left as it is
+    login: Login | None = None
 
     def __str__(self) -> str:
         return self.shown
+
+    @property
+    def origin(self) -> Origin:
+        return Origin.of(self.shown)
 
     @classmethod
     def of_file(cls, path: Path) -> "Address":
@@ -50,9 +79,9 @@ def parse_address(url: str, username: str | None = None, password: str | None = 
         raise ValueError(f'the URL is ambiguous: its login has a bare "%"; {USE_KEYS}')
 
     own_name, colon, own_password = login.partition(":")
-    name = quote(unquote(own_name) or username or "", safe="")
-    secret = quote(unquote(own_password) if colon else password or "", safe="")
-    typed = tail = quote(tail, safe="".join(map(chr, range(0x21, 0x7F))))  # spaces, line breaks and non-ASCII
+    given = Login(unquote(own_name) or username or "", unquote(own_password) if colon else password or "")
+    name, secret = quote(given.username, safe=""), quote(given.password, safe="")
+    typed = tail = _printable(tail)
     if "{password}" in tail:
         if not secret:
             raise ValueError("the URL says {password}, but no password is given")
@@ -61,9 +90,20 @@ def parse_address(url: str, username: str | None = None, password: str | None = 
         raise ValueError("there is a password, but no username")
     else:
         login = f"{name}:{secret}@" if name else ""
-    if len(login) > LONGEST_LOGIN:
-        raise ValueError(f"the username and password are too long: {LONGEST_LOGIN} bytes fit, once percent-encoded")
-    return Address(scheme.lower(), f"{scheme.lower()}://{host}", f"{scheme.lower()}://{login}{host}{tail}", typed)
+    scheme = scheme.lower()
+    return Address(
+        scheme, f"{scheme}://{host}", f"{scheme}://{login}{host}{tail}", typed, given if name or secret else None
+    )
+
+
+def request_url(url: str) -> str:
+    """The URL as a request names it, with no login before the host and no fragment."""
+    return _printable(re.sub(r"^(\w+://)[^/?#]*@", r"\1", url).partition("#")[0])
+
+
+def _printable(url: str) -> str:
+    """Spaces, line breaks and non-ASCII characters are percent-encoded."""
+    return quote(url, safe="".join(map(chr, range(0x21, 0x7F))))
 
 
 def _is_host(host: str) -> bool:

@@ -21,6 +21,7 @@ SEARCH_EVERY_S, CONFIRM_EVERY_S = 30, 2
 UNRECOGNISED_FOR_S = 300  # longer than a train stands
 QUIET_PEOPLE = 10
 LEARNING_S = 600
+MAX_STEP_S = 5
 
 
 class View(NamedTuple):
@@ -47,21 +48,24 @@ class CameraShiftDetector:
         self._returns = 0
 
     def see(self, rgb: NDArray[np.uint8], grey: Grey, people: float, now: float) -> None:
-        elapsed, self._last = min(now - (self._last or now), 5), now
+        elapsed = min(now - (self._last or now), MAX_STEP_S)
+        self._last = now
         outline = _outline(grey)
         if self.view is None:
             self.view = View(outline, *_landmarks(rgb))
         peaks = _correlate(self.view.outline, outline)
         match = float(peaks[np.ix_((-1, 0, 1), (-1, 0, 1))].max())
         if self.moved:
-            self._returns = self._returns + 1 if match >= IN_PLACE and _slide(peaks) < MOVED_PX else 0
+            is_back = match >= IN_PLACE and _slide(peaks) < MOVED_PX
+            self._returns = self._returns + 1 if is_back else 0
             if self._returns < SIGHTINGS:
                 return
             self._returns = 0
         lost = match < NOWHERE and people < QUIET_PEOPLE
         self._unrecognised_s = self._unrecognised_s + elapsed if lost else 0
         if match >= IN_PLACE:
-            self._sightings, self._search_at = [], min(self._search_at, now + 2 * CONFIRM_EVERY_S)
+            self._sightings = []
+            self._search_at = min(self._search_at, now + 2 * CONFIRM_EVERY_S)
             self._learn(self.view, rgb, outline, elapsed, now)
         elif now >= self._search_at:
             shift = _slide(peaks) or _displacement(self.view, rgb)
@@ -75,7 +79,8 @@ class CameraShiftDetector:
         weight = max(1 / self._pictures, elapsed / LEARNING_S)
         self.view = view._replace(outline=view.outline + (outline - view.outline) * np.float32(weight))
         if now >= self._refresh_at:  # landmarks look different by night
-            self.view, self._refresh_at = View(self.view.outline, *_landmarks(rgb)), now + LEARNING_S
+            self.view = View(self.view.outline, *_landmarks(rgb))
+            self._refresh_at = now + LEARNING_S
 
 
 def _outline(grey: Grey) -> Floats:

@@ -1,54 +1,48 @@
 """One attempt to read a camera or a file, with every failure given its cause."""
 
-import errno
 import math
-import socket
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import TypeAlias, cast
-from urllib.parse import urlsplit
 
 import av
-from av import error as ffmpeg
 from av.container import InputContainer
 from av.stream import Disposition
 from av.video import VideoStream
 
 from ingest.address import Address
 from ingest.errors import Fault, SourceError
-from ingest.rtp import PacketLoss
+from ingest.net.http_source import open_http
+from ingest.net.rtsp import RTSP_TIMEOUT_S, open_rtsp
+from ingest.net.tls import Trust
+from ingest.rtp import PacketLoss, forget_losses
 
 Packet: TypeAlias = "av.Packet[VideoStream]"
 
-OPEN_TIMEOUT_S = 8
-RTSP_TIMEOUT_S = 4  # a stall surfaces after twice this
-HTTP_TIMEOUT_S = 12  # an HLS segment may take ten seconds to appear
+MAX_VIDEO_GAP_S = 12  # an HLS segment may take ten seconds to appear
 MAX_PIXELS = 8192 * 8192
-NETWORK_PROTOCOLS = "tcp,tls,http,https,rtp,crypto"
 
-CAUSES: list[tuple[type[Exception] | tuple[type[Exception], ...], Fault, str]] = [
-    (ffmpeg.HTTPUnauthorizedError, Fault.LOGIN, "the camera refused the username or password"),
-    (ffmpeg.HTTPForbiddenError, Fault.LOGIN, "the account is locked, or may not view this stream"),
-    (ffmpeg.HTTPNotFoundError, Fault.NOT_FOUND, "the camera has no stream at this path"),
-    (
-        ffmpeg.HTTPBadRequestError,
-        Fault.NOT_FOUND,
-        "the camera answered 400: the path is wrong, or it takes no more viewers",
-    ),
-    (ffmpeg.HTTPClientError, Fault.BUSY, "the camera turned us away (as with 453): it may take no more viewers"),
-    (ffmpeg.HTTPServerError, Fault.BUSY, "the camera answered with a server error: it may take no more viewers"),
-    (ConnectionRefusedError, Fault.OFFLINE, "connection refused: check the port, and that streaming is turned on"),
-    ((TimeoutError, ffmpeg.ExitError), Fault.OFFLINE, "no answer in time: check the address and the network"),
-    ((ffmpeg.EOFError, ConnectionResetError), Fault.OFFLINE, "the camera hangs up without answering"),
-    (ffmpeg.InvalidDataError, Fault.OFFLINE, "it accepts the connection, but sends no video"),
-]
+FILE_OPTIONS = {
+    "protocol_whitelist": "file",  # a playlist on disk must not lead to the network
+    "merge_pmt_versions": "1",  # transport streams that were joined may number their tracks differently
+}
 
 
 @contextmanager
-def connect(address: Address) -> Iterator[VideoStream]:
-    """The source's video stream. Its container is closed on the way out."""
-    with _open(address) as container:
+def connect(
+    address: Address, trust: Trust | None = None, wait_for_next: Callable[[], bool] = lambda: True
+) -> Iterator[VideoStream]:
+    """The source's video stream. `wait_for_next` paces a camera that gives snapshots, and ends it by saying False."""
+    forget_losses()
+    opening: AbstractContextManager[InputContainer]
+    if address.scheme == "file":
+        opening = _open_file(address)
+    elif address.scheme.startswith("rtsp"):
+        opening = open_rtsp(address, trust or Trust())
+    else:
+        opening = open_http(address, trust or Trust(), wait_for_next)
+    with opening as container:
         moving = [stream for stream in container.streams.video if Disposition.attached_pic not in stream.disposition]
         if not moving or moving[0].codec_context is None:
             raise SourceError(Fault.UNREADABLE, "it holds no video that can be decoded")
@@ -68,7 +62,7 @@ def packets(stream: VideoStream) -> Iterator[Packet]:
                 if time.monotonic() - waiting_since < stale_after_s:
                     yield cast(Packet, packet)
                 waiting_since = time.monotonic()
-            elif time.monotonic() - waiting_since > HTTP_TIMEOUT_S:  # no time-out fires while other tracks flow
+            elif packet.size and time.monotonic() - waiting_since > MAX_VIDEO_GAP_S:  # no time-out fires meanwhile
                 raise SourceError(Fault.STALLED, "the video stopped, though its other tracks go on")
         return
     except av.FFmpegError as error:
@@ -77,60 +71,13 @@ def packets(stream: VideoStream) -> Iterator[Packet]:
     raise SourceError(Fault.STALLED, f"the video stopped ({cause})")
 
 
-def _open(address: Address) -> InputContainer:
+def _open_file(address: Address) -> InputContainer:
     try:
-        return av.open(
-            address.secret_url,
-            container_options=_options(address),
-            timeout=None if address.scheme == "file" else (OPEN_TIMEOUT_S, _read_timeout_s(address)),
-            metadata_errors="ignore",
-        )
+        return av.open(address.secret_url, container_options=FILE_OPTIONS, metadata_errors="ignore")
+    except FileNotFoundError:
+        raise SourceError(Fault.NOT_FOUND, "no such file") from None
     except av.FFmpegError as error:
-        fault, cause = _diagnose(error, address)
-    raise SourceError(fault, cause)
-
-
-def _read_timeout_s(address: Address) -> int:
-    return RTSP_TIMEOUT_S if address.scheme.startswith("rtsp") else HTTP_TIMEOUT_S
-
-
-def _options(address: Address) -> dict[str, str]:
-    if address.scheme == "file":
-        return {"protocol_whitelist": "file"}  # a playlist on disk must not lead to the network
-    options = {"protocol_whitelist": NETWORK_PROTOCOLS, "timeout": str(_read_timeout_s(address) * 10**6)}
-    if address.scheme.startswith("rtsp"):
-        # Probing would block for a whole keyframe interval. Audio would keep a dead picture from timing out.
-        options |= {"rtsp_transport": "tcp", "allowed_media_types": "video", "probesize": "32", "analyzeduration": "0"}
-        options["reorder_queue_size"] = "2"  # over TCP, FFmpeg otherwise ignores the packets' numbers
-    else:
-        options |= {"analyzeduration": "100000", "fpsprobesize": "0", "live_start_index": "-1"}
-    return options
-
-
-def _diagnose(error: av.FFmpegError, address: Address) -> tuple[Fault, str]:
-    if address.scheme == "file":
-        if isinstance(error, FileNotFoundError):
-            return Fault.NOT_FOUND, "no such file"
-        if isinstance(error, PermissionError):
-            return Fault.UNREADABLE, str(error.strerror)
-        return Fault.UNREADABLE, f"not a readable video ({error.strerror})"
-    if isinstance(error, ffmpeg.HTTPUnauthorizedError) and _offers_only_sha_digest(address):
-        return Fault.LOGIN, "the camera offers only SHA-256 digest logins; turn on MD5 digest in its security settings"
-    if error.errno == errno.EIO:
-        return Fault.OFFLINE, "the host name is unknown, or the connection broke"
-    known = ((fault, cause) for kinds, fault, cause in CAUSES if isinstance(error, kinds))
-    return next(known, (Fault.OFFLINE, f"cannot connect ({error.strerror})"))
-
-
-def _offers_only_sha_digest(address: Address) -> bool:
-    """FFmpeg reports this as a wrong password. We ask with no login, which counts toward no lock-out."""
-    url = urlsplit(address.secret_url)
-    if address.scheme != "rtsp":
-        return False
-    try:
-        with socket.create_connection((url.hostname, url.port or 554), RTSP_TIMEOUT_S) as camera:
-            camera.sendall(f"DESCRIBE {address.shown}{url.path} RTSP/1.0\r\nCSeq: 1\r\n\r\n".encode())
-            offers = [line for line in camera.recv(8192).lower().splitlines() if line.startswith(b"www-authenticate")]
-    except OSError:
-        return False
-    return bool(offers) and all(b"sha-" in offer for offer in offers)
+        cause = (
+            str(error.strerror) if isinstance(error, PermissionError) else f"not a readable video ({error.strerror})"
+        )
+        raise SourceError(Fault.UNREADABLE, cause) from None

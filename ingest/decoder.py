@@ -9,6 +9,7 @@ from av.codec.hwaccel import HWAccel
 from av.video import VideoStream
 from av.video.codeccontext import VideoCodecContext
 
+from ingest.bitstream import Bitstream
 from ingest.connection import MAX_PIXELS, Packet
 from ingest.h264 import Continuity
 from ingest.timing import KeyframeRhythm
@@ -17,6 +18,9 @@ log = logging.getLogger(__name__)
 
 MAX_HELD_BYTES = 8 * 2**20
 GPU_CODECS = ("h264", "hevc")
+# All cameras share the device's primary context, since one of their own would take about 400 MB each.
+# FFmpeg may not fall back by itself, or we could not tell which decoder is at work.
+CUDA = HWAccel("cuda", allow_software_fallback=False, options={"primary_ctx": "1"})
 
 
 class Decoder:
@@ -24,10 +28,10 @@ class Decoder:
 
     def __init__(self, stream: VideoStream, gpu: bool = False) -> None:
         self.codec: str = stream.codec_context.codec.canonical_name
-        self._stream_context = stream.codec_context
+        self._stream_context, self._bitstream = stream.codec_context, Bitstream(stream)
         self._strict = True
         self._context = self._open(gpu and self.codec in GPU_CODECS and gpu_can_decode())
-        self._continuity = Continuity(stream.codec_context.extradata or b"") if self.codec == "h264" else None
+        self._continuity = Continuity() if self.codec == "h264" else None
         self._rhythm = KeyframeRhythm(stream.time_base)
         self._held: list[Packet] = []
         self._held_bytes = 0
@@ -42,13 +46,20 @@ class Decoder:
     def device(self) -> str:
         return "cuda" if self._context.is_hwaccel else "cpu"
 
+    @property
+    def pixel_aspect(self) -> float:
+        """The width over the height of a pixel in the last picture."""
+        return self._bitstream.pixel_aspect(self._context)
+
     def add(self, packet: Packet) -> None:
+        self._bitstream.inspect(packet)
         if self._rhythm.lost_keyframe_before(packet) and self.intact:
             self.damaged += 1
             self.abandon()
         if packet.is_keyframe:
             if self._keyframes_stand_alone or not self.intact:
-                self._skipped |= bool(self._held) or not self.intact
+                if self._held or not self.intact:
+                    self._skipped = True
                 self._forget()
             self.intact = True
         if self.intact:
@@ -70,7 +81,8 @@ class Decoder:
         """The newest whole picture. A stream with B-frames gives one from a few packets back, or none yet."""
         held = self._held
         fresh_start = self._keyframes_stand_alone and len(held) == 1 and held[0].is_keyframe
-        if (frame := self._decode(show_last=True)) or not (fresh_start and self.intact):
+        frame = self._decode(show_last=True)
+        if frame or not (fresh_start and self.intact):
             return frame
         # The decoder keeps the keyframe back for reordering. Force it out, and hold it for any sample that follows.
         frame = self._run(None)
@@ -95,6 +107,10 @@ class Decoder:
 
     def _run(self, packet: "Packet | None") -> av.VideoFrame | None:
         try:
+            if packet is not None and packet.is_keyframe:
+                parameter_sets = self._bitstream.prime(self._context)
+                if self._continuity:
+                    self._continuity.follows(parameter_sets, keyframe=True)
             if packet is None or self._is_sound(packet):
                 frames = [] if packet and self._is_orphan(packet) else self._context.decode(packet)
                 if not any(frame.is_corrupt for frame in frames):
@@ -103,7 +119,8 @@ class Decoder:
             if self._context.is_hwaccel and packet is not None and packet.is_keyframe:
                 log.warning("decoding on the CPU: the GPU cannot decode this stream (%s)", error.strerror)
                 self._context = self._open(gpu=False)
-            elif self._strict and self._open_groups and self.codec == "h264":
+                return self._run(packet)
+            if self._strict and self._open_groups and self.codec == "h264":
                 # Entering an open group, FFmpeg objects to references that nothing uses. It still flags real damage.
                 self._strict = False
                 self._context = self._open(self._context.is_hwaccel)
@@ -121,8 +138,9 @@ class Decoder:
             return False
         if packet.pts is None or not 0 < (self._restart_pts - packet.pts) * packet.time_base < 1:
             self._restart_pts = None
-        self._open_groups |= self._restart_pts is not None
-        return self._restart_pts is not None
+            return False
+        self._open_groups = True
+        return True
 
     def _forget(self) -> None:
         self._held, self._held_bytes = [], 0
@@ -130,18 +148,26 @@ class Decoder:
     def _open(self, gpu: bool) -> VideoCodecContext:
         context = self._stream_context
         if self.codec in GPU_CODECS:  # these need only their parameter sets, so they can be opened anew
-            fresh = av.CodecContext.create(self.codec, "r", hwaccel=HWAccel("cuda") if gpu else None)
-            context = cast(VideoCodecContext, fresh)
-            context.extradata = self._stream_context.extradata
+            context = _new_context(self.codec, gpu)
+            context.extradata = self._bitstream.extradata
         context.thread_count = 1  # cameras are the unit of parallel work
         context.options = {"err_detect": "explode" if self._strict else "0", "max_pixels": str(MAX_PIXELS)}
         return context
 
 
+def _new_context(codec: str, gpu: bool) -> VideoCodecContext:
+    if gpu:
+        try:
+            return cast(VideoCodecContext, av.CodecContext.create(codec, "r", hwaccel=CUDA))
+        except (av.FFmpegError, RuntimeError) as error:
+            log.warning("decoding on the CPU: the GPU takes no further decoder (%s)", error)
+    return cast(VideoCodecContext, av.CodecContext.create(codec, "r"))
+
+
 @cache
 def gpu_can_decode() -> bool:
     try:
-        av.CodecContext.create("h264", "r", hwaccel=HWAccel("cuda", allow_software_fallback=False))
+        av.CodecContext.create("h264", "r", hwaccel=CUDA)
     except (av.FFmpegError, RuntimeError):
         return False
     return True

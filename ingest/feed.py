@@ -1,4 +1,4 @@
-"""A camera's thread: connect, sample, and try again when that fails."""
+"""Reading one camera: connect, sample, and try again when that fails."""
 
 import logging
 import random
@@ -6,62 +6,62 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
-from av.video import VideoFrame, VideoStream
+from av.video import VideoStream
 
 from ingest.address import Address
-from ingest.cadence import Cadence, Need, Pace
+from ingest.cadence import Pace
 from ingest.connection import Packet, connect, packets
-from ingest.decoder import Decoder
 from ingest.errors import Fault, SourceError
 from ingest.health import EXPLANATIONS
-from ingest.scaler import Scaler, SizeFor
+from ingest.net.backoff import login_delay_s
+from ingest.sampler import Sampler
+from ingest.sampler import StreamFacts as StreamFacts
+from ingest.sampler import sample as sample
+from ingest.scaler import SizeFor
 from ingest.slots import Frame
+from ingest.source import Source
 from ingest.timing import Lateness, Steps, backlog_after
 
 log = logging.getLogger(__name__)
 
 FIRST_RETRY_S, LAST_RETRY_S = 0.5, 8.0
-LOGIN_RETRIES_S = (60, 600, 1800)  # cameras lock an account after about five bad logins in half an hour
+MIN_SNAPSHOT_GAP_S = 0.1
 HEALTHY_AFTER_S = 10
 MAX_BACKLOG_S = 1.5
 MAX_DAMAGED = 5
 MAX_LATE_S, RECONNECT_LATE_S = 3, 5
 SLOW_LINK_SHARE = 0.05  # of the time, lost; less may be a camera's slow clock
-UNSTAMPED_FORMATS = {"mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc", "hls"}  # HLS skips ahead by itself
-SELF_PACED_FORMATS = {"rtsp", "mpjpeg", "mjpeg", "jpeg_pipe"}
+UNSTAMPED_FORMATS = {"mpjpeg", "h264", "hevc", "hls"}  # HLS skips ahead by itself
+SELF_PACED_FORMATS = {"rtsp", "mpjpeg"}
 CATCH_UP = 0.98  # segmented live streams play slightly fast, or a camera's quick clock would build a delay
 
 
-@dataclass(frozen=True, slots=True)
-class StreamFacts:
-    codec: str
-    decoder: str
-
-
 class Feed:
-    """`deliver` is called on the feed's own thread. Any thread may set `pace`, and read the other attributes."""
+    """`deliver` is called on the thread that calls `run`. Any thread may set `pace`, and read the other attributes."""
 
     def __init__(
         self,
         name: str,
-        address: Address,
+        source: Source | Address,
         pace: Pace,
         size_for: SizeFor,
         deliver: Callable[[Frame], None],
-        gpu: bool,
+        gpu: bool = False,
         rotate: int = 0,
         trust_stamps: bool = True,
     ) -> None:
+        if isinstance(source, Address):
+            source = Source(source, rotate=rotate, gpu=gpu, trust_stamps=trust_stamps)
         self.pace = pace
         self.problem: SourceError | None = SourceError(Fault.CONNECTING, "connecting")
         self.facts: StreamFacts | None = None
         self.dropped = Counter[str](damaged=0, behind=0)
-        self._name, self._address, self._deliver, self._gpu = name, address, deliver, gpu
-        self._size_for, self._keyframes = size_for, 0
-        self._rotate, self._trust_stamps = rotate, trust_stamps
+        self._name, self._source, self._size_for, self._deliver = name, source, size_for, deliver
+        self._is_file = source.address.scheme == "file"
+        self._keyframes = 0
         self._link_is_slow = False
+        self._snapshot_asked_at = 0.0
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self.run, name=f"feed {name}", daemon=True)
 
@@ -81,61 +81,80 @@ class Feed:
         while not self._stop.is_set():
             started = time.monotonic()
             problem = self.attempt()
-            if self.problem is None:
+            if self.problem is None:  # the attempt gave pictures
                 refusals = 0
                 if time.monotonic() - started >= HEALTHY_AFTER_S or (problem and problem.fault is Fault.LATE):
                     failures = 0
-            if problem:
-                if not self.problem or str(problem) != str(self.problem):
-                    log.warning("%s (%s): %s", self._name, self._address, problem)
-                self.problem = problem
-                self._stop.wait(retry_delay_s(problem.fault, refusals if problem.fault is Fault.LOGIN else failures))
-                failures, refusals = failures + 1, refusals + (problem.fault is Fault.LOGIN)
+            if problem is None:
+                continue
+            if str(problem) != str(self.problem):
+                log.warning("%s (%s): %s", self._name, self._source.address, problem)
+            self.problem = problem
+            if problem.retry_after_s:
+                self._stop.wait(problem.retry_after_s)
+            elif problem.fault is Fault.LOGIN:
+                self._stop.wait(retry_delay_s(Fault.LOGIN, refusals))
+                refusals += 1
+            else:
+                self._stop.wait(retry_delay_s(problem.fault, failures))
+                failures += 1
 
     def attempt(self) -> SourceError | None:
         """Read until the source fails or we are stopped. A file that has played through is no failure."""
+        self._snapshot_asked_at = time.monotonic()
         try:
-            with connect(self._address) as stream:
+            with connect(self._source.address, self._source.trust, self._wait_for_next_snapshot) as stream:
                 self._read(stream)
         except SourceError as error:
-            return SourceError(error.fault, str(error))  # without the traceback, which keeps buffers alive
+            error.__context__ = None  # tracebacks keep buffers alive
+            return error.with_traceback(None)
         except Exception as error:  # one camera's surprise must not end its thread; the text may hold the URL
             return SourceError(Fault.UNREADABLE, f"cannot read the video ({type(error).__name__})")
-        if self._stop.is_set() or (self._address.scheme == "file" and self.problem is None):
+        if self._stop.is_set() or (self._is_file and self.problem is None):
             return None
-        if self._address.scheme == "file":
+        if self._is_file:
             return SourceError(Fault.UNREADABLE, "it holds no whole picture")
         return SourceError(Fault.OFFLINE, "the camera closed the connection")
 
+    def _wait_for_next_snapshot(self) -> bool:
+        """In short steps, since the pace quickens when a zone nears its limit."""
+        while not self._stop.is_set():
+            left_s = self._snapshot_asked_at + max(self.pace.interval_s, MIN_SNAPSHOT_GAP_S) - time.monotonic()
+            if left_s <= 0:
+                self._snapshot_asked_at = time.monotonic()
+                return True
+            self._stop.wait(min(left_s, 0.5))
+        return False
+
     def _read(self, stream: VideoStream) -> None:
-        decoder, cadence, damaged_in_a_row = Decoder(stream, self._gpu), Cadence(), 0
-        scaler = Scaler(self._size_for, stream, self._rotate)
+        sampler = Sampler(stream, self._source, self._size_for, self._keyframes)
+        decoder, damaged_in_a_row = sampler.decoder, 0
         lateness, connected = self._lateness_of(stream), time.monotonic()
         if self.problem and not self._link_is_slow:
             self.problem = SourceError(Fault.NO_KEYFRAME, "connected; waiting for a whole picture")
         for packet, arrived, backlog_s in self._arrivals(stream):
-            self._keyframes += packet.is_keyframe
             late = lateness is not None and self._is_late(lateness.at(packet, arrived), arrived - connected)
             if backlog_s > MAX_BACKLOG_S and decoder.intact:
                 self.dropped["behind"] += 1
                 decoder.abandon()
-            if picture := sample(packet, arrived, self.pace, cadence, decoder):
-                damaged_in_a_row = 0
-                self.facts, size = StreamFacts(decoder.codec, decoder.device), scaler.upright_size(picture)
+            if frame := sampler.take(packet, arrived, self.pace, late):
+                self.facts, self._keyframes, damaged_in_a_row = sampler.facts, frame.keyframes, 0
                 if self.problem:
+                    size = frame.source_size
                     log.info("%s: %s %dx%d, decoded on the %s", self._name, decoder.codec, *size, decoder.device)
                     self.problem = None
-                self._deliver(Frame(scaler.rgb(picture), size, arrived, self._keyframes, late))
+                self._deliver(frame)
             if decoder.damaged:
                 self.dropped["damaged"] += decoder.damaged
-                damaged_in_a_row, decoder.damaged = damaged_in_a_row + decoder.damaged, 0
+                damaged_in_a_row += decoder.damaged
+                decoder.damaged = 0
                 if damaged_in_a_row >= MAX_DAMAGED:  # a new connection brings the stream's parameters afresh
                     raise SourceError(Fault.UNREADABLE, "every picture arrives damaged")
 
     def _lateness_of(self, stream: VideoStream) -> Lateness | None:
         """None for a source whose time stamps are not the camera's clock."""
-        stamped = self._address.scheme != "file" and stream.container.format.name not in UNSTAMPED_FORMATS
-        return Lateness(stream.time_base) if stamped and self._trust_stamps else None
+        stamped = not self._is_file and stream.container.format.name not in UNSTAMPED_FORMATS
+        return Lateness(stream.time_base) if stamped and self._source.trust_stamps else None
 
     def _is_late(self, late_s: float, connected_s: float) -> bool:
         """A new connection leaves the backlog behind. On a slow link it must keep up for a while to be believed."""
@@ -148,8 +167,8 @@ class Feed:
 
     def _arrivals(self, stream: VideoStream) -> Iterator[tuple[Packet, float, float]]:
         """Each packet, when it arrived, and for how long it has waited since."""
-        self_paced = stream.container.format.name in SELF_PACED_FORMATS and self._address.scheme != "file"
-        speed = 1 if self._address.scheme == "file" else CATCH_UP
+        self_paced = stream.container.format.name in SELF_PACED_FORMATS and not self._is_file
+        speed = 1 if self._is_file else CATCH_UP
         steps, backlog_s, busy_s = Steps(stream.time_base), 0.0, 0.0
         due = idle_from = time.monotonic()
         for packet in packets(stream):
@@ -166,20 +185,8 @@ class Feed:
             busy_s = idle_from - now
 
 
-def sample(packet: Packet, now: float, pace: Pace, cadence: Cadence, decoder: Decoder) -> VideoFrame | None:
-    """Take in one packet, and return a picture if one is due."""
-    need = cadence.need(packet.is_keyframe, now, pace)
-    decoder.add(packet)
-    if need is Need.DECODE:
-        decoder.advance()
-    elif need is Need.SAMPLE and (picture := decoder.picture()):
-        cadence.sampled(now, pace)
-        return picture
-    return None
-
-
 def retry_delay_s(fault: Fault, earlier_failures: int) -> float:
     """Jittered, so that a recorder that restarts is not met by all its viewers at once."""
     if fault is Fault.LOGIN:
-        return LOGIN_RETRIES_S[min(earlier_failures, len(LOGIN_RETRIES_S) - 1)] * random.uniform(1, 1.2)
+        return login_delay_s(earlier_failures) * random.uniform(1.05, 1.2)  # a recorder's other channels go first
     return min(FIRST_RETRY_S * 2.0 ** min(earlier_failures, 16), LAST_RETRY_S) * random.uniform(0.5, 1)

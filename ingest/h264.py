@@ -5,10 +5,10 @@ Reference pictures are numbered in their slice headers (ITU-T H.264, 7.4.3), so 
 """
 
 import contextlib
-import re
 from typing import NamedTuple
 
-START_CODE = re.compile(b"\0\0\1")
+from ingest.bitstream import START_CODE
+
 SLICE, IDR_SLICE, SEQUENCE_PARAMETERS = 1, 5, 7
 PROFILES_WITH_CHROMA_FIELDS = {44, 83, 86, 100, 110, 118, 122, 128, 134, 135, 138, 139, 244}
 
@@ -37,11 +37,10 @@ class _Bits:
 class Continuity:
     """Give it every packet in order, from a keyframe on. Annex B only, which is what networks carry."""
 
-    def __init__(self, parameter_sets: bytes) -> None:
+    def __init__(self) -> None:
         self._numbering: _Numbering | None = None
         self._last_reference: int | None = None
         self._first_field = False
-        self.follows(parameter_sets, keyframe=True)
 
     def follows(self, packet: bytes, keyframe: bool) -> bool:
         if keyframe:
@@ -97,8 +96,8 @@ def _numbering(bits: _Bits) -> _Numbering | None:
 
 
 def _skip_scaling_list(bits: _Bits, length: int) -> None:
-    scale = 8
-    for _ in range(length * bits.fixed(1)):
+    is_present, scale = bits.fixed(1), 8
+    for _ in range(length if is_present else 0):
         code = bits.golomb()
         scale = (scale + ((code + 1) // 2 if code % 2 else -code // 2)) % 256
         if not scale:

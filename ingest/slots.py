@@ -41,11 +41,11 @@ class Slots(Generic[Key]):
             self._changed.notify()
         return replaced
 
-    def take(self, most: int, timeout_s: float) -> list[tuple[Key, Frame]]:
+    def take(self, max_frames: int, timeout_s: float) -> list[tuple[Key, Frame]]:
         """The camera that has waited longest, and others whose frames have the same size."""
         with self._changed:
             if not self._changed.wait_for(lambda: self._waiting, timeout_s):
                 return []
             shape = next(iter(self._waiting.values())).rgb.shape
-            cameras = [camera for camera, frame in self._waiting.items() if frame.rgb.shape == shape][:most]
+            cameras = [camera for camera, frame in self._waiting.items() if frame.rgb.shape == shape][:max_frames]
             return [(camera, self._waiting.pop(camera)) for camera in cameras]

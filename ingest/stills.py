@@ -11,6 +11,7 @@ from av.container import InputContainer
 from numpy.typing import NDArray
 
 from ingest.address import Address
+from ingest.bitstream import Bitstream
 from ingest.connection import MAX_PIXELS, connect
 from ingest.errors import Fault, SourceError
 from ingest.scaler import Scaler, SizeFor
@@ -29,7 +30,8 @@ def frame_at(path: Path, time_s: float, size_for: SizeFor) -> NDArray[np.uint8]:
         stamp_s = (container.start_time or 0) / av.time_base + time_s
         if time_s:
             container.seek(round(stamp_s * av.time_base))
-        return Scaler(size_for, stream).rgb(_decode_until(container, stream, stamp_s))
+        bitstream, frame = Bitstream(stream), _decode_until(container, stream, stamp_s)
+        return Scaler(size_for).rgb(frame, bitstream.pixel_aspect(stream.codec_context))
 
 
 @contextmanager

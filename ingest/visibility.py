@@ -27,7 +27,7 @@ FOREGROUND_MARGIN = 1.25  # a spoilt picture loses some of its foreground too
 AS_GOOD = 0.88  # of the normal contrast and sharpness
 MAX_GROWTH = 1.1  # of the people there lately; once the floor has been seen again, a shadow cannot bring them back
 RELEARN_AFTER_S, MAX_RELEARNED = 600, 0.15  # of the picture; a larger change is for an operator to confirm
-LONGEST_STEP_S = 5
+MAX_STEP_S = 5
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -72,16 +72,14 @@ class VisibilityCheck:
         hidden = self._hidden(picture)
         usable = ~grown(hidden) & picture.recognised  # a tile on the rim is partly hidden
         sound = self._sound(picture, usable)
-        self._hidden_s = (self._hidden_s + np.float32(picture.elapsed_s)) * ~usable
+        self._hidden_s = np.where(usable, np.float32(0), self._hidden_s + np.float32(picture.elapsed_s))
         cause = why_hidden(hidden, picture.edges, picture.seen)
         if cause is Fault.OBSTRUCTED and not picture.recognised:
             cause = Fault.MOVED
 
         widely_hidden = bool(hidden.mean() > PASSING_SHARE) or not picture.recognised
-        overlooked, vanished = (
-            self._overlooked(picture, usable & ~sound),
-            self._vanished(picture, usable, widely_hidden),
-        )
+        overlooked = self._overlooked(picture, usable & ~sound)
+        vanished = self._vanished(picture, usable, widely_hidden)
         visibility = Visibility(hidden, cause, overlooked + vanished, self.occupancy.importance(picture.people))
 
         # Not while people have vanished behind something large, or it would be learned from its rim inward.
@@ -126,7 +124,7 @@ class VisibilityCheck:
         if previous is None:
             return np.zeros(EDGE_MAP[::-1], bool), 1
         change = (edges.across - previous[0].across) ** 2 + (edges.down - previous[0].down) ** 2
-        return np.asarray(cv2.blur(change, (5, 5)) < MAX_CHANGE), min(max(now - previous[1], 0.01), LONGEST_STEP_S)
+        return np.asarray(cv2.blur(change, (5, 5)) < MAX_CHANGE), min(max(now - previous[1], 0.01), MAX_STEP_S)
 
     def _hidden(self, picture: _Picture) -> Mask:
         hidden = hidden_tiles(picture.seen) | self.reference.blank_where_unknown(picture.edges)
@@ -151,7 +149,7 @@ class VisibilityCheck:
         vanished = blur((self.occupancy.recent - picture.people) * ~usable, 1.5).clip(0)
         if widely_hidden or vanished.sum() >= PASSING_PEOPLE * self.occupancy.recent.sum():
             return vanished
-        return np.asarray(vanished * (self._hidden_s >= PASSING_S))
+        return np.where(self._hidden_s >= PASSING_S, vanished, np.float32(0))
 
     def _learn_scene(self, picture: _Picture, sound: Mask, usable: Mask) -> None:
         floor, trusted = picture.free & picture.still, sound | self.occupancy.is_lively(picture.people)
@@ -163,7 +161,8 @@ class VisibilityCheck:
             self.occupancy.learn_match(picture.seen.match, picture.elapsed_s)
 
     def _learn_people(self, picture: _Picture, overlooked: Floats, sound: Mask, usable: Mask) -> None:
-        twice_sound, self._was_sound = sound & self._was_sound, sound
+        twice_sound = sound & self._was_sound
+        self._was_sound = sound
         self.occupancy.follow(picture.people + overlooked * ~sound, twice_sound, usable, picture.elapsed_s)
         self.occupancy.learn(
             picture.people, shrink(picture.foreground * ~picture.free, TILES), sound, picture.elapsed_s

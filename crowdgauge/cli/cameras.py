@@ -2,34 +2,69 @@
 
 import json
 import os
+import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option, Typer
+from typer import Argument, BadParameter, Exit, Option, Typer
 
 from counting.errors import InputError
 from crowdgauge.cli.options import PASSWORD_VARIABLE, Json, Model, Username
+from ingest.aspect import parse_aspect
+
+if TYPE_CHECKING:
+    from crowdgauge.config.pins import PinFolder
 
 app = Typer()
-camera_lists = Typer(help="Work with lists of cameras.", no_args_is_help=True)
-app.add_typer(camera_lists, name="cameras")
+camera_commands = Typer(help="Import cameras, and accept their certificates.", no_args_is_help=True)
+app.add_typer(camera_commands, name="cameras")
+
+
+def _aspect(text: str) -> float:
+    try:
+        return parse_aspect(text)
+    except ValueError as error:
+        raise BadParameter(str(error)) from None
+
+
+Aspect = Annotated[
+    float | None,
+    Option(
+        parser=_aspect, metavar="W:H", help="The scene's true shape, if the picture is squeezed and does not say so."
+    ),
+]
+SiteConfig = Annotated[Path | None, Option(help="The config of the site whose pinned certificates apply.")]
 
 
 @app.command()
-def probe(url: str, username: Username = None, model: Model = "fast", as_json: Json = False) -> None:
+def probe(
+    url: Annotated[str, Argument(help="A stream's URL, a file, or a host to ask over ONVIF.")],
+    username: Username = None,
+    aspect: Aspect = None,
+    ca_file: Annotated[Path | None, Option(help="The CA that signed the camera's certificate.")] = None,
+    config: SiteConfig = None,
+    model: Model = "fast",
+    as_json: Json = False,
+) -> None:
     """Try one camera: what it sends, a count, and a block for the config."""
     from counting.counter import Counter
     from crowdgauge.onboarding.probe import config_block, probe_camera
-    from ingest.address import parse_address
+    from crowdgauge.onboarding.streams import masked_url, resolve
+    from ingest.net.tls import Trust
 
+    trust = Trust(_pins(config), ca_file=ca_file)
     try:
-        address = parse_address(url, username, os.environ.get(PASSWORD_VARIABLE))
+        address, streams = resolve(url, username, os.environ.get(PASSWORD_VARIABLE), trust)
     except ValueError as error:
         raise InputError(str(error)) from None
-    found = probe_camera(address, Counter(model))
+    offered = [asdict(stream) | {"url": masked_url(address, stream.url)} for stream in streams]
+    for each in () if as_json else offered:
+        print("stream:    channel {channel}, {width}x{height}, {name}: {url}".format(**each), flush=True)
+    found = probe_camera(address, Counter(model), trust, aspect)
     if as_json:
-        print(json.dumps(asdict(found)))
+        facts = {key: value for key, value in asdict(found).items() if key != "rgb"}
+        print(json.dumps(facts | {"streams": offered} if offered else facts))
         return
     gap = (
         f"every {found.keyframe_gap_s:.1f} s"
@@ -38,7 +73,9 @@ def probe(url: str, username: Username = None, model: Model = "fast", as_json: J
     )
     print(f"codec:     {found.codec}\nsize:      {found.width}x{found.height}\nkeyframes: {gap}")
     print(f"people:    {found.people:.1f}" if found.people is not None else "people:    unknown")
-    print(*(f"note:      {note}\n" for note in found.notes), "\n", config_block(address, found.rotate), sep="")
+    shape = f"{found.width}:{found.height}" if aspect else None
+    block = config_block(address, found.rotate, aspect=shape, ca_file=str(ca_file.absolute()) if ca_file else None)
+    print(*(f"note:      {note}\n" for note in found.notes), "\n", block, sep="")
 
 
 @app.command()
@@ -53,15 +90,45 @@ def doctor(config: Annotated[Path | None, Argument(help="Also check this site's 
     raise Exit(not healthy)
 
 
-@camera_lists.command("import")
+@camera_commands.command("import")
 def import_cameras(
-    file: Annotated[Path, Argument(help="A CSV file with name and url, or name, host and vendor.")],
+    file: Annotated[Path, Argument(help="A CSV file with a name, and a url or a host, for each camera.")],
     config: Annotated[Path, Option(help="The config to add to; it is created if need be.")] = Path("crowdgauge.yaml"),
 ) -> None:
-    """Add a spreadsheet's cameras to a config."""
-    from crowdgauge.config.camera_list import read_camera_list
-    from crowdgauge.config.editing import add_cameras
+    """Add a spreadsheet's new cameras to a config."""
+    from crowdgauge.config.camera_list import Remark
+    from crowdgauge.onboarding.importing import import_list
 
-    cameras = read_camera_list(file)
-    add_cameras(config, cameras)
-    print(f"added to {config}: {', '.join(cameras)}")
+    remarks: list[Remark] = []
+    added = import_list(file, config, remarks.append)
+    print(f"added to {config}: {', '.join(added)}" if added else f"nothing new to add to {config}")
+    for remark in remarks:
+        print(remark.text, file=sys.stderr)
+    raise Exit(2 if any(remark.missed for remark in remarks) else 0)
+
+
+@camera_commands.command("trust")
+def trust_certificate(
+    camera: Annotated[str, Argument(metavar="HOST:PORT", help="As the camera's error names it.")],
+    fingerprint: Annotated[str, Argument(help="The new certificate's SHA-256 fingerprint.")],
+    config: SiteConfig = None,
+) -> None:
+    """Accept a camera's changed certificate."""
+    from ingest.net.tls import PUBLIC_CA, parse_fingerprint
+
+    pins = _pins(config)
+    if pins.get(camera := camera.lower()) is None:
+        advice = "give HOST:PORT as the camera's error does, and the site's config as --config"
+        raise InputError(f"{pins.data_dir} has no certificate pinned for that address; {advice}")
+    try:
+        pins.accept(camera, PUBLIC_CA if fingerprint == PUBLIC_CA else parse_fingerprint(fingerprint))
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    print(f"{camera}: accepted; its cameras connect again within seconds")
+
+
+def _pins(config: Path | None) -> "PinFolder":
+    from crowdgauge.config.pins import PinFolder
+    from crowdgauge.config.site import HeadConfig, load_head_config
+
+    return PinFolder((load_head_config(config) if config else HeadConfig()).data_dir)

@@ -12,6 +12,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 from counting.errors import InputError
+from crowdgauge.cli.cameras import Aspect
 from crowdgauge.cli.options import STANDARD_PIXELS, AnyModel, InputPixels, Json, Model, Precision, Runtime, progress_bar
 
 app = Typer()
@@ -26,6 +27,7 @@ def count(
     csv_file: Annotated[Path | None, Option("--csv", help="Also write the counts to this file.")] = None,
     heatmap: Annotated[Path | None, Option(help="Write a heat map of each frame to this folder.")] = None,
     fps: Annotated[float | None, Option(min=0.001, help="Count this many frames a second, and not all.")] = None,
+    aspect: Aspect = None,
     model: AnyModel = "fast",
     runtime: Runtime = "auto",
     precision: Precision = "auto",
@@ -49,7 +51,7 @@ def count(
         )
         if sheet:
             sheet.writerow(["source", "frame", "time", "people"])
-        rows = count_files(counter, files, fps, heatmap)
+        rows = count_files(counter, files, fps, heatmap, aspect)
         if many and sys.stderr.isatty():
             bar = stack.enter_context(progress_bar(stdout_above=sys.stdout.isatty()))
             rows = iter(bar.track(rows, expected_frames(files, fps), description="counting"))

@@ -56,10 +56,5 @@ def test_a_login_in_the_url_beats_the_default():
     assert parse_address("rtsp://own:x%40y@h/s", "default", "other").secret_url == "rtsp://own:x%40y@h/s"
 
 
-def test_a_login_that_ffmpeg_would_cut_is_refused():
-    with pytest.raises(ValueError, match="too long"):
-        parse_address("rtsp://h/s", "viewer", "#" * 50)
-
-
 def test_a_file_name_is_never_taken_for_a_protocol(tmp_path):
     assert parse_address("concat:a.mp4", folder=tmp_path).secret_url == f"file:{tmp_path}/concat:a.mp4"

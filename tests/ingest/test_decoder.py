@@ -9,7 +9,7 @@ from ingest.address import Address
 from ingest.cadence import Cadence, Pace
 from ingest.connection import connect, packets
 from ingest.decoder import Decoder
-from ingest.feed import sample
+from ingest.sampler import sample
 from tests.support.clips import number_of, numbered_clip
 
 STRUCTURES = [

@@ -27,7 +27,7 @@ from tests.support.clips import number_of, numbered_clip, numbered_frames
 from tests.support.needs import need_program
 from tests.support.processes import free_port, wait_for
 from tests.support.servers import sign_own_certificate
-from tests.support.watching import make_feed, more_frames, watching
+from tests.support.watching import make_feed, more_frames, running, watching
 
 PICTURE = next(numbered_frames(1))
 
@@ -104,7 +104,7 @@ def test_a_playlist_on_disk_does_not_lead_to_the_network(tmp_path):
 
 
 def test_sound_that_outlasts_the_video_is_a_stall(tmp_path, monkeypatch):
-    monkeypatch.setattr("ingest.connection.HTTP_TIMEOUT_S", 1)
+    monkeypatch.setattr("ingest.connection.MAX_VIDEO_GAP_S", 1)
     sound = ["-f", "lavfi", "-i", "sine=d=60", "-c:v", "copy", "-f", "mpegts", "-"]
     command = [need_program("ffmpeg"), "-v", "error", "-i", numbered_clip(tmp_path / "c.mp4", 10), *sound]
     stream = subprocess.run(command, capture_output=True, check=True).stdout
@@ -138,7 +138,7 @@ def test_a_server_that_says_nothing_is_given_up_on():
     [
         (["453 Not Enough Bandwidth"], "no more viewers"),
         (["403 Forbidden"], "locked"),
-        (["401 Unauthorized", 'WWW-Authenticate: Digest realm="c", nonce="1", algorithm=SHA-256'], "only SHA-256"),
+        (["401 Unauthorized", 'WWW-Authenticate: Digest realm="c", nonce="1", algorithm=SHA-1'], "only 'Digest SHA-1'"),
     ],
 )
 def test_a_refusal_is_given_its_cause(answer, cause):
@@ -180,9 +180,8 @@ def test_a_reader_that_falls_behind_skips_to_a_keyframe_and_says_so(tmp_path):
     feed = make_feed(numbered_clip(tmp_path / "c.mp4", 200, gop_s=4), interval_s=0)
     ages = []
     feed._deliver = lambda frame: (ages.append(time.monotonic() - frame.received), time.sleep(0.2))
-    feed.start()
-    wait_for(lambda: feed.dropped["behind"])
-    feed.stop()
+    with running(feed):
+        wait_for(lambda: feed.dropped["behind"])
     assert max(ages) > 1  # a frame's age includes the time that it lay unread
 
 

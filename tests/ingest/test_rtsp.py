@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 import pytest
 
-from ingest.connection import RTSP_TIMEOUT_S
 from ingest.errors import Fault
+from ingest.net.rtsp import RTSP_TIMEOUT_S
 from tests.support.cameras import Relay
 from tests.support.clips import SIZE, number_of, numbered_clip
 from tests.support.needs import need_program, need_success

@@ -4,6 +4,7 @@ import contextlib
 import queue
 import socket
 import socketserver
+import ssl
 import threading
 import time
 
@@ -34,16 +35,25 @@ class TcpServer(socketserver.ThreadingTCPServer):
     """Calls `talk(socket)` for each connection. Runs inside `with`."""
 
     daemon_threads = True
+    request_queue_size = 32
 
-    def __init__(self, talk):
-        super().__init__(("127.0.0.1", 0), None)
+    def __init__(self, talk, host="127.0.0.1", certificate=None):
+        """With a `certificate` and its key it speaks TLS. A test may swap that while it runs."""
+        super().__init__((host, 0), None)
+        self.certificate = certificate
         self.port, self.connections, self.closing = self.server_address[1], 0, threading.Event()
         self._talk = talk
 
     def finish_request(self, request, _):
         self.connections += 1
-        with contextlib.suppress(OSError):
-            self._talk(request)
+        with contextlib.suppress(OSError), self._secured(request) as client:
+            self._talk(client)
+
+    def _secured(self, client):
+        if not self.certificate:
+            return contextlib.nullcontext(client)
+        (context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(*self.certificate)
+        return context.wrap_socket(client, server_side=True)
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -122,11 +132,12 @@ class BadLink(TcpServer):
             threading.Thread(target=self._forward, args=(client, server), daemon=True).start()
             waiting = queue.SimpleQueue()
             threading.Thread(target=self._receive, args=(server.makefile("rb"), waiting), daemon=True).start()
-            last, delay_s = time.monotonic(), 0
+            last, delay_s = None, 0
             while (entry := waiting.get()) and not self.closing.is_set():
                 arrived, data = entry
-                delay_s = delay_s + (arrived - last) * (1 / self.speed - 1) if self.speed else 0
-                last = arrived
+                if data.startswith(b"$"):  # the time that logging in takes is no video
+                    delay_s = delay_s + (arrived - (last or arrived)) * (1 / self.speed - 1) if self.speed else 0
+                    last = arrived
                 time.sleep(max(arrived + delay_s - time.monotonic(), 0))
                 client.sendall(data)
 

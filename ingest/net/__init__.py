@@ -1,0 +1,1 @@
+"""Talking to cameras: logins, certificates, RTSP, HTTP and ONVIF."""
