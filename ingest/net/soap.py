@@ -30,7 +30,7 @@ class SoapTransport(zeep.Transport):
     """A device asks for a WS-Security token, for HTTP Digest, or for either (ONVIF Core, 5.9)."""
 
     def __init__(self, address: Address, trust: Trust) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self.clock_offset: timedelta | None = None  # the device's clock less ours; until it is set, no token is sent
         self._client, self._login = HttpClient(address, trust), address.login
         self._client.session.allow_basic = False  # until it has answered as a camera does

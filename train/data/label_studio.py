@@ -41,7 +41,7 @@ def _entry(name: str, marks: list[Any]) -> Entry:
             shapes.append(label)
         elif kind not in NOT_SHAPES:
             raise ValueError(f'{name} has a mark of the unknown type "{mark["type"]}"; mark each head with a keypoint')
-    heads = []
+    heads: list[Any] = []
     for group in groups.values():
         points = [point for _, point in group]
         is_one_person = len({label for label, _ in group}) == len(group)
