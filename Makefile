@@ -19,6 +19,8 @@ bench: .venv/bench
 	for name in network cameras load commands accuracy alerting scale trust starts; do $(BIN)/python -m benchmarks.$$name || exit; done
 
 faults: .venv/bench
+	$(BIN)/pytest tests/system/test_all_clears.py tests/system/test_destinations.py tests/alerts tests/crowdgauge/test_pipeline.py
+	$(BIN)/python -m benchmarks.delivery
 	$(BIN)/python -m benchmarks.faults
 	$(BIN)/python -m benchmarks.soak
 

@@ -7,6 +7,7 @@ import pytest
 
 from crowdgauge.config.live import REMOVAL_GRACE_S
 from crowdgauge.simulator.floor_plan import marks_of
+from crowdgauge.store import keys
 from crowdgauge.worker.pacing import ATTENTIVE, QUIET, next_overload_s
 from crowdgauge.worker.view_store import ViewStore
 from ingest.cadence import Pace
@@ -115,9 +116,10 @@ def test_a_moved_camera_stays_unknown_through_a_restart_until_it_is_confirmed(ri
     assert restarted.see(50, 10, rgb=shifted).reason is None
 
 
-def test_a_view_of_the_first_format_still_says_that_the_camera_has_moved_and_knows_it_again(tmp_path, rig):
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_view_of_an_earlier_format_still_says_that_the_camera_has_moved_and_knows_it_again(tmp_path, rig, version):
     views = ViewStore(tmp_path)
-    views.remember("c", Path(__file__).with_name("view-format-1.npz").read_bytes())
+    views.remember("c", Path(__file__).with_name(f"view-format-{version}.npz").read_bytes())
     views.flush()
     camera = rig(zones={"z": {"polygon": [[0, 0], [1, 0], [1, 1]]}})
     assert camera.see(50, 9, rgb=np.roll(camera.rgb, 90, axis=1)).reason == "moved"
@@ -130,6 +132,16 @@ def test_it_stays_unknown_on_another_machine_too(tmp_path, crowd, link):
     here.see(50, 3)
     here.see(50, 10, rgb=shifted)
     assert Rig(tmp_path / "there", crowd.rgb, **settings).see(50, 2, rgb=shifted).reason == "moved"
+
+
+def test_an_old_redis_dump_does_not_erase_that_a_camera_has_moved(tmp_path, crowd, link, redis_server):
+    settings = {"link": link, "zones": {"z": {"polygon": [[0, 0], [1, 0], [1, 1]]}}}
+    camera, shifted = Rig(tmp_path, crowd.rgb, **settings), np.roll(crowd.rgb, 90, axis=1)
+    camera.see(50, 3)
+    dump = redis_server.client.dump(keys.VIEWS)
+    camera.see(50, 10, rgb=shifted)
+    redis_server.client.restore(keys.VIEWS, 0, dump, replace=True)
+    assert Rig(tmp_path, crowd.rgb, **settings).see(50, 2, rgb=shifted).reason == "moved"
 
 
 def test_a_limit_that_is_removed_ends_its_alert_with_that_reason(rig):
