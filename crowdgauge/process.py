@@ -6,6 +6,8 @@ import signal
 import sys
 import threading
 
+from counting.memory import reuse_freed_memory
+
 OUR_PACKAGES = ("crowdgauge", "counting", "ingest", "train", "dashboards")
 
 
@@ -13,6 +15,7 @@ def set_up_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and its idle threads spin
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # PyTorch's spin too, on cores that cameras may need
     sys.modules["openvino.tools.ovc"] = None  # type: ignore[assignment]  # a converter that takes 70 ms to load
+    reuse_freed_memory()
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     for package in OUR_PACKAGES:
         logging.getLogger(package).setLevel(logging.INFO)

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     Field,
     PlainValidator,
     PositiveInt,
@@ -19,12 +20,16 @@ from pydantic import (
 from counting.geometry.calibration import Calibration, calibrate
 from counting.geometry.polygons import area
 from counting.geometry.zones import WHOLE_PICTURE, Kind, Zone, ZoneGrid
-from counting.schema import Strict
+from counting.schema import LocalPath, Strict
 from counting.sizing import PIXEL_RANGE, STANDARD_PIXELS, input_size
 from crowdgauge.config.limits import Alerts
 from crowdgauge.config.out_of_service import OutOfService
+from crowdgauge.config.pins import PinFolder
 from crowdgauge.config.values import FloorOutline, Metres, Name, PictureOutline, Relative, problem
 from ingest.address import Address, parse_address
+from ingest.aspect import parse_aspect
+from ingest.net.tls import Trust, parse_fingerprint
+from ingest.source import Source
 
 NOMINAL_STRIDE = 8
 FPS_RANGE = (0.05, 120)
@@ -95,10 +100,13 @@ class CameraDefaults(Strict):
     group: Name | None = None
     username: str | None = None
     password: SecretStr = SecretStr("")
+    ca_file: LocalPath | None = None
+    fingerprint: Annotated[str, AfterValidator(parse_fingerprint)] | None = None
     fps: Annotated[Literal["auto", "all"] | float, PlainValidator(_fps)] = "auto"
     input_pixels: Annotated[int, Field(ge=PIXEL_RANGE[0], le=PIXEL_RANGE[1])] = STANDARD_PIXELS
     decoder: Literal["auto", "cpu"] = "auto"
     rotate: Annotated[int, AfterValidator(_quarter_turns)] = 0
+    aspect: Annotated[float, BeforeValidator(parse_aspect)] | None = None
     ignore: frozenset[Literal["dark", "blurred", "hazy", "noisy", "frozen", "moved", "rotated", "late"]] = frozenset()
     masks: Annotated[tuple[PictureOutline, ...], Field(max_length=100)] = ()
     kind: Kind = "walkway"
@@ -143,6 +151,10 @@ class CameraConfig(CameraDefaults):
     @property
     def address(self) -> Address:
         return self._address
+
+    def source(self, data_dir: Path) -> Source:
+        trust = Trust(PinFolder(data_dir), self.fingerprint, self.ca_file)
+        return Source(self.address, trust, self.rotate, self.aspect, self.decoder == "auto", "late" not in self.ignore)
 
     @property
     def drawn_on(self) -> bool:

@@ -13,6 +13,7 @@ from counting.runtimes.protocol import Precision, RuntimeName
 from counting.schema import LocalPath, Strict
 from crowdgauge.config.camera import CameraConfig, CameraDefaults
 from crowdgauge.config.console import Console
+from crowdgauge.config.default_login import DefaultLogin, Network
 from crowdgauge.config.destinations import Destination, Mqtt, Notify, OneOrMore, Webhook, matches
 from crowdgauge.config.document import Document, parse_document, read_bytes
 from crowdgauge.config.loading import validate
@@ -60,6 +61,7 @@ class Site(HeadConfig):
     console: Console = Console()
     retraining: Retraining = Retraining()
     defaults: CameraDefaults = CameraDefaults()
+    camera_networks: tuple[Network, ...] = ()
     cameras: Annotated[dict[Name, CameraConfig], Field(max_length=MAX_CAMERAS)]
 
     @model_validator(mode="before")
@@ -106,6 +108,10 @@ class Site(HeadConfig):
             for key in DESTINATION_KEYS
             for number, destination in enumerate(getattr(self, key), start=1)
         }
+
+    @property
+    def default_login(self) -> DefaultLogin:
+        return DefaultLogin(self.defaults, self.cameras.values(), self.camera_networks)
 
     def out_of_service(self, camera: str, now: float) -> OutOfService | None:
         notice = self.cameras[camera].out_of_service

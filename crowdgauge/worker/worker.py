@@ -114,7 +114,7 @@ class Worker:
 
     def _reconfigured(self, camera: Camera, site: Site) -> Camera:
         name = camera.pipeline.name
-        same_connection = _connection(camera.pipeline.config) == _connection(site.cameras[name])
+        same_connection = _connection(camera.pipeline.config, site) == _connection(site.cameras[name], site)
         feed = camera.feed if same_connection else self._feed(name, site)
         camera.pipeline.configure(site, feed)
         return Camera(camera.pipeline, feed)
@@ -122,8 +122,7 @@ class Worker:
     def _feed(self, name: str, site: Site) -> Feed:
         config = site.cameras[name]
         size_for = partial(input_size, pixels=config.input_pixels)
-        accept, gpu = partial(self._accept, name), config.decoder == "auto"
-        return Feed(name, config.address, QUIET, size_for, accept, gpu, config.rotate, "late" not in config.ignore)
+        return Feed(name, config.source(site.data_dir), QUIET, size_for, partial(self._accept, name))
 
     def _tick(self) -> None:
         cameras = self.cameras.values()
@@ -168,5 +167,5 @@ def _size_of(frame: Frame) -> Size:
     return Size(frame.rgb.shape[1], frame.rgb.shape[0])
 
 
-def _connection(config: CameraConfig) -> object:
-    return config.address, config.input_pixels, config.decoder, config.rotate, "late" in config.ignore
+def _connection(config: CameraConfig, site: Site) -> object:
+    return config.source(site.data_dir), config.input_pixels

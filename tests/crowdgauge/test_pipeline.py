@@ -137,7 +137,7 @@ def test_it_stays_unknown_on_another_machine_too(tmp_path, crowd, link):
 def test_an_old_redis_dump_does_not_erase_that_a_camera_has_moved(tmp_path, crowd, link, redis_server):
     settings = {"link": link, "zones": {"z": {"polygon": [[0, 0], [1, 0], [1, 1]]}}}
     camera, shifted = Rig(tmp_path, crowd.rgb, **settings), np.roll(crowd.rgb, 90, axis=1)
-    camera.see(50, 3)
+    camera.see(50, 6)
     dump = redis_server.client.dump(keys.VIEWS)
     camera.see(50, 10, rgb=shifted)
     redis_server.client.restore(keys.VIEWS, 0, dump, replace=True)
