@@ -104,7 +104,10 @@ def rollback(config: Config) -> None:
 
 @labels.command("import")
 def import_labels(
-    config: Config, data: Data, camera: Annotated[str | None, Option(help="The camera that took the pictures.")] = None
+    config: Config,
+    data: Data,
+    camera: Annotated[str | None, Option(help="The camera that took the pictures.")] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace labels that are newer than the export.")] = False,
 ) -> None:
     """Add a CVAT, Label Studio, COCO or labels.json export to the site's labels."""
     from counting.counter import Counter
@@ -118,8 +121,12 @@ def import_labels(
         raise InputError(f'--camera: {config} has no camera "{camera}"')
     samples = exchange.finished(read_every_split(data), Counter(site.retraining.base, "cpu", precision="float"))
     taken_by = (camera, site.cameras[camera].input_pixels) if camera else None
-    exchange.import_labels(FrameStore(site.data_dir), samples, taken_by)
-    print(f"{len(samples)} labelled frames imported")
+    imported = exchange.import_labels(FrameStore(site.data_dir), samples, taken_by, overwrite)
+    print(f"{imported.labelled} labelled frames imported")
+    if imported.outdated:
+        print(f"{imported.outdated} left out, since the site's label is newer; --overwrite takes them all the same")
+    if imported.deleted:
+        print(f"{imported.deleted} left out, since they were deleted in the console")
 
 
 @labels.command("export")
@@ -130,6 +137,7 @@ def export_labels(config: Config, folder: Annotated[Path, Argument(metavar="DIR"
 
     frames = (frame_store := FrameStore(load_site(config).data_dir)).frames()
     _new_folder(folder)
+    frame_store.mark_exchanged(frame.id for frame in frames)
     written = export_frames(frame_store, frames, folder)
     print(f"{len(written)} frames, {sum(bool(frame.labelled) for frame in frames)} labelled, in {folder}")
 

@@ -1,192 +1,147 @@
-"""Changing cameras in a config file while its comments, layout and `${...}` references stay as they are."""
+"""Changing a config file while its comments, layout and `${...}` references stay as they are."""
 
-import copy
-import io
+import contextlib
+import json
 import re
-from collections.abc import Callable, Mapping
+import threading
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.comments import CommentedMap, CommentedSeq
-from ruamel.yaml.error import YAMLError
-from ruamel.yaml.resolver import VersionedResolver
-from ruamel.yaml.scalarstring import DoubleQuotedScalarString
-
-from counting.bundle import checksum
 from counting.errors import InputError
 from counting.files import write_atomically
-from crowdgauge.config.document import NULLS, parse_document, read_bytes
-from crowdgauge.config.loading import load, validate
-from crowdgauge.config.site import Site, with_defaults
+from crowdgauge.config.document import REFERENCE, Location, parse_document, read_bytes
+from crowdgauge.config.site import Site, load_site
+from crowdgauge.config.yaml_rewrite import rewrite
+from crowdgauge.config.yaml_spans import parse_spans
 
-DRAWN_KEYS = ("alerts", "calibration", "masks", "rotate", "zones")
-INHERITED_BY_ENTRY = ("alerts", "zones")
+PRIVATE = 0o600
+LOGIN_IN_URL = re.compile(r"@|(pass\w*|pwd?|pas|token|key|secret|auth|sig\w*)=(?![{$])", re.IGNORECASE)
+
+_saving = threading.RLock()
 
 
 class Reference(str):
     """Text whose `${...}` is meant as a reference. In any other text it is written so that it stays text."""
 
 
-def drawn_settings(path: Path, camera: str) -> tuple[dict[str, Any], str]:
-    """What can be edited of a camera, defaults included, and a revision that changes when that does."""
-    settings = _drawn(_cameras(read_bytes(path), path), camera)
-    return settings, _revision(settings)
+class ConflictError(InputError):
+    """What the edit began from is no longer what is stored."""
 
 
-def save_drawn_settings(path: Path, camera: str, wanted: Mapping[str, Any], revision: str) -> None:
-    content = read_bytes(path)
-    before = _cameras(content, path)
-    current, wanted = _drawn(before, camera), _as_text({key: wanted[key] for key in DRAWN_KEYS if wanted.get(key)})
-    if revision != _revision(current):
-        raise InputError("someone else changed this camera meanwhile; load the page again")
+class Edit:
+    """`data` is the file as plain data, with its references unresolved. Change it, then `check` or `save`."""
 
-    def change(cameras: CommentedMap) -> None:
-        if not isinstance(cameras[camera], CommentedMap):
-            cameras[camera] = CommentedMap(url=cameras[camera])
-        node = _own(cameras, camera)
-        for key in DRAWN_KEYS:
-            if key in INHERITED_BY_ENTRY and current.get(key) != wanted.get(key):
-                node.setdefault(key, CommentedMap())
-            empty: Any = {} if key in INHERITED_BY_ENTRY else {"masks": [], "rotate": "0"}.get(key)
-            _update(node, key, current.get(key, empty), wanted.get(key, empty))
+    def __init__(self, path: Path) -> None:
+        self.path, self._content = path, read_bytes(path) if path.exists() else b""
+        self.resolved: Any = parse_document(self._content, path).data or {}
+        self._encoding = json.detect_encoding(self._content)
+        self._text = self._content.decode(self._encoding)
+        if self._text and not self._text.endswith("\n"):
+            self._text += "\r\n" if "\r\n" in self._text else "\n"
+        if not self.resolved:
+            self._text += "cameras:\n"
+        if not isinstance(self.resolved, dict) or not isinstance(self.resolved.get("cameras") or {}, dict):
+            raise InputError(f"{path}: not a crowdgauge config")
+        if not (root := parse_spans(self._text)) or root.kind != "mapping":
+            raise InputError(f"{path}: not a crowdgauge config")
+        self._root = root
+        self.data: dict[str, Any] = json.loads(json.dumps(root.value))  # a copy in which aliases share nothing
+        self.renames: dict[Location, str] = {}
+        self.touched: set[str] = set()  # the cameras whose geometry is to be checked
+        self.holds_password = False
 
-    edited = _edit(content, path, change)
-    after = _cameras(edited, path)
-    if _drawn(after, camera) != wanted or after | {camera: None} != before | {camera: None}:
-        raise InputError("this changes something that the camera shares with others; edit the file itself")
-    _save(path, edited)
+    def section(self, *keys: str) -> dict[str, Any]:
+        """The mapping at these keys, which is made if need be."""
+        node = self.data
+        for key in keys:
+            node[key] = node.get(key) or {}
+            node = node[key]
+        return node
+
+    def add_camera(self, name: str, settings: Mapping[str, str]) -> None:
+        if name in self.section("cameras"):
+            raise InputError(f'{self.path}: there is already a camera named "{name}"')
+        self.section("cameras")[name] = {}
+        self.set_camera_keys(name, settings)
+
+    def camera(self, name: str) -> dict[str, Any]:
+        """Its own settings, to be changed."""
+        if name not in (cameras := self.section("cameras")):
+            raise InputError(f'There is no camera named "{name}".')
+        if not isinstance(cameras[name], dict):
+            cameras[name] = {"url": cameras[name]}
+        self.touched.add(name)
+        settings: dict[str, Any] = cameras[name]
+        return settings
+
+    def set_camera_keys(self, name: str, settings: Mapping[str, Any]) -> None:
+        """None removes a key."""
+        camera = self.camera(name)
+        for key, value in settings.items():
+            if value is None:
+                camera.pop(key, None)
+            else:
+                camera[key] = as_written(value)
+        password, url = settings.get("password"), settings.get("url") or ""
+        typed_in_url = LOGIN_IN_URL.search(re.sub(r"\$\{\w+\}@", "", url))
+        self.holds_password |= bool(typed_in_url or (password and not isinstance(password, Reference)))
+
+    def check(self) -> tuple[Site, bytes]:
+        """The site as it would be, and the file's new content."""
+        self._shorten_bare_addresses()
+        text = rewrite(self._text, self._root, self.data, self.renames)
+        if not _says(text, self.data, self.path):
+            raise InputError(f"{self.path}: its layout cannot be kept with this change; edit the file itself")
+        content = text.encode(self._encoding)
+        return load_site(self.path, content, lambda cameras: self.touched & set(cameras)), content
+
+    def save(self) -> None:
+        _, content = self.check()
+        try:
+            if (read_bytes(self.path) if self.path.exists() else b"") != self._content:
+                raise ConflictError("The config file changed during the save. Try again.")
+            write_atomically(self.path, content, PRIVATE if self.holds_password else None)
+        except OSError as error:
+            raise InputError(f"{self.path}: cannot be written: {error.strerror}") from error
+
+    def _shorten_bare_addresses(self) -> None:
+        """A camera that was written as just its address stays so, while that is all it has."""
+        for name in self.touched & self.section("cameras").keys():
+            before = (self._root.value.get("cameras") or {}).get(name)
+            if isinstance(before, str) and list(self.camera(name)) == ["url"]:
+                self.data["cameras"][name] = self.camera(name)["url"]
+
+
+@contextlib.contextmanager
+def editing(path: Path) -> Iterator[Edit]:
+    """Saves at the end, if the whole config is then valid."""
+    with _saving:
+        yield (edit := Edit(path))
+        edit.save()
 
 
 def add_cameras(path: Path, new: Mapping[str, Mapping[str, str]]) -> None:
     """All of them or none. The file is created if need be."""
-    content = read_bytes(path) if path.exists() else b"cameras: {}\n"
-
-    def change(cameras: CommentedMap) -> None:
-        cameras.fa.set_block_style()
+    with editing(path) as edit:
         for name, settings in new.items():
-            if name in cameras:
-                raise InputError(f'{path}: there is already a camera named "{name}"')
-            cameras[_key(name)] = CommentedMap((key, _node(value)) for key, value in settings.items())
-
-    edited = _edit(content, path, change)
-    load(path, Site, edited)
-    _save(path, edited)
+            edit.add_camera(name, settings)
 
 
-class _TextResolver(VersionedResolver):
-    """Scalars stay text, as in our reader, so each is written back as it was typed."""
-
-    @property
-    def versioned_resolver(self) -> Any:
-        return {
-            "<": [("tag:yaml.org,2002:merge", re.compile("^<<$"))],
-            "": [("tag:yaml.org,2002:null", re.compile("^$"))],
-        }
-
-
-def _edit(content: bytes, path: Path, change: Callable[[CommentedMap], None]) -> bytes:
-    parse_document(content, path)  # for its limits and its messages
-    yaml = YAML()
-    yaml.Resolver = _TextResolver
-    yaml.preserve_quotes, yaml.width = True, 10_000
-    indent = len(first[1]) if (first := re.search(rb"^( +)[^\s#]", content, re.MULTILINE)) else 2
-    yaml.indent(mapping=indent, sequence=indent + 2, offset=indent)
-    try:
-        tree = yaml.load(content.replace(b"\r\n", b"\n")) or CommentedMap()
-    except YAMLError:
-        raise InputError(f"{path}: its layout cannot be kept; edit the file itself") from None
-    if not isinstance(tree, CommentedMap) or not isinstance(tree.get("cameras") or {}, dict):
-        raise InputError(f"{path}: not a crowdgauge config")
-    tree["cameras"] = tree.get("cameras") or CommentedMap()
-    change(tree["cameras"])
-    edited = io.BytesIO()
-    yaml.dump(tree, edited)
-    return edited.getvalue().replace(b"\n", b"\r\n" if b"\r\n" in content else b"\n")
-
-
-def _update(parent: Any, key: str | int, old: Any, new: Any) -> None:
-    """Touch only what differs."""
-    if old == new:
-        return
-    present = parent.get(key) if isinstance(parent, dict) else parent[key]
-    if isinstance(present, dict) and isinstance(old, dict) and isinstance(new, dict):
-        node = _own(parent, key)
-        for name in (name for name in old if name not in new and name in node):
-            del node[name]
-        for name in new:
-            _update(node, name, old.get(name), new[name])
-    elif isinstance(present, list) and isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        node = _own(parent, key)
-        for index, pair in enumerate(zip(old, new, strict=True)):
-            _update(node, index, *pair)
-    else:
-        parent[_key(key) if isinstance(key, str) else key] = _node(new)
-
-
-def _own(parent: Any, key: str | int) -> Any:
-    """The node, or a copy in its place if an alias or a merge shares it with another camera."""
-    shared = parent[key].anchor.value or (
-        isinstance(parent, CommentedMap) and key not in dict(parent.non_merged_items())
-    )
-    if shared:
-        parent[key] = copy.deepcopy(parent[key])
-        _drop_anchors(parent[key])
-    return parent[key]
-
-
-def _drop_anchors(node: Any) -> None:
-    if isinstance(node, CommentedMap | CommentedSeq):
-        node.yaml_set_anchor(None)
-        for child in node.values() if isinstance(node, CommentedMap) else node:
-            _drop_anchors(child)
-
-
-def _node(value: Any) -> Any:
+def as_written(value: Any) -> Any:
+    """Every scalar as the text that the reader turns back into it."""
     if isinstance(value, dict):
-        mapping = CommentedMap((_key(key), _node(item)) for key, item in value.items())
-        if all(not isinstance(item, dict) for item in value.values()) and not {"polygon", "points"} & value.keys():
-            mapping.fa.set_flow_style()
-        return mapping
+        return {key: as_written(item) for key, item in value.items()}
     if isinstance(value, list):
-        sequence = CommentedSeq(map(_node, value))
-        if not any(isinstance(item, dict) for item in value):
-            sequence.fa.set_flow_style()
-        return sequence
-    if value is None:
-        return None
-    return _key(str(value) if isinstance(value, Reference) else re.sub(r"\$(?=\{\w+(:-[^}]*)?\})", "$$", value))
+        return [as_written(item) for item in value]
+    if value is None or isinstance(value, Reference):
+        return value and str(value)
+    return REFERENCE.sub(lambda found: found[0].replace("${", "$${", 1), str(value))
 
 
-def _key(text: str) -> str:
-    return text if re.fullmatch(r"-?\w[\w.:/-]*", text) and text not in NULLS else DoubleQuotedScalarString(text)
-
-
-def _cameras(content: bytes, path: Path) -> dict[str, Any]:
-    document = parse_document(content, path)
-    validate(document, Site)
-    data: Any = document.data
-    return {name: with_defaults(camera, data.get("defaults", {})) for name, camera in data["cameras"].items()}
-
-
-def _drawn(cameras: Mapping[str, Any], camera: str) -> dict[str, Any]:
-    if camera not in cameras:
-        raise InputError(f'the config has no camera named "{camera}"')
-    return {key: cameras[camera][key] for key in DRAWN_KEYS if cameras[camera].get(key) not in (None, "", "0", [], {})}
-
-
-def _as_text(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _as_text(item) for key, item in value.items()}
-    return list(map(_as_text, value)) if isinstance(value, list) else value if value is None else str(value)
-
-
-def _revision(settings: Mapping[str, Any]) -> str:
-    return checksum(repr(settings).encode())[:16]
-
-
-def _save(path: Path, content: bytes) -> None:
+def _says(text: str, data: Any, path: Path) -> bool:
     try:
-        write_atomically(path, content)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from error
+        parse_document(text.encode(), path, only=[""])
+    except InputError:
+        return False
+    return bool((root := parse_spans(text)) and root.value == data)

@@ -1,50 +1,56 @@
 """The web application."""
 
+import base64
+import hashlib
+import re
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Annotated
 
-from fastapi import Body, Depends, FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse, PlainTextResponse
+from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi.middleware.gzip import GZipMiddleware
+from fastapi.responses import PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
-from redis import RedisError
 
-from counting.errors import InputError
-from crowdgauge.console.access import COOKIE, Access
+from crowdgauge.console.access import Access, needs
+from crowdgauge.console.activity import ActivityLog
+from crowdgauge.console.config_editor import ConfigEditor
 from crowdgauge.console.interfaces import ConsoleParts
-from crowdgauge.console.labelling import labelling_routes
-from crowdgauge.console.setup import setup_routes
-from crowdgauge.console.watching import watching_routes
+from crowdgauge.console.responses import add_refusals, refusal
+from crowdgauge.console.routes.administration import administration_routes
+from crowdgauge.console.routes.cameras import camera_routes
+from crowdgauge.console.routes.labels import label_routes
+from crowdgauge.console.routes.models import model_routes
+from crowdgauge.console.routes.settings import settings_routes
+from crowdgauge.console.routes.sign_in import sign_in_routes
+from crowdgauge.console.routes.watching import watching_routes
 
 MAX_BODY_BYTES = 2**20
-SESSION_S = 400 * 86400  # a wall display must not be signed out in the night
-HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'; form-action 'self'",
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-store",  # which also keeps live pictures off the viewer's disk
-}
+STATIC = Path(__file__).with_name("static")
 
 
 def build_app(parts: ConsoleParts) -> FastAPI:
     app = FastAPI(openapi_url=None)
-    access = Access(parts.config.site)
+    access = app.state.access = Access(lambda: parts.config.site)
+    headers = _security_headers()
+    app.add_middleware(GZipMiddleware, compresslevel=5)
 
     @app.middleware("http")
     async def guard(request: Request, handle: Callable[[Request], Awaitable[Response]]) -> Response:
         if "transfer-encoding" in request.headers or int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-            return _refusal(413, "A request must state its length, and may have 1 MB.")
+            return refusal(413, "A request must state its length, and may have 1 MB.")
         response = await handle(request)
-        response.headers.update(HEADERS)
+        response.headers.update(headers)
+        # Live pictures stay off the viewer's disk. The console's own files are kept, and checked at each load.
+        response.headers["Cache-Control"] = "no-cache" if "etag" in response.headers else "no-store"
+        access.renew_cookie(request, response)
         return response
 
-    @app.get("/metrics")
+    @app.get("/metrics", dependencies=[Depends(access.scraper)])
     def metrics() -> Response:
         return Response(generate_latest(parts.metrics), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
-    @app.get("/targets")
+    @app.get("/targets", dependencies=[Depends(access.scraper)])
     def targets() -> list[dict[str, list[str]]]:
         """Prometheus's HTTP service discovery. While this fails, it keeps the targets that it has."""
         return [{"targets": parts.scrape_targets()}]
@@ -56,30 +62,40 @@ def build_app(parts: ConsoleParts) -> FastAPI:
         problems = parts.problems()
         return PlainTextResponse("\n".join(problems), 503) if problems else PlainTextResponse("ok")
 
-    @app.post("/api/login", status_code=204, dependencies=[Depends(access.refuse_other_pages)])
-    def login(token: Annotated[str, Body(embed=True)], response: Response) -> None:
-        cookie, secure = (
-            access.cookie_for(access.role_of(token.strip())),
-            parts.config.site.console_url.startswith("https"),
-        )
-        response.set_cookie(COOKIE, cookie, SESSION_S, httponly=True, samesite="strict", secure=secure)
-
-    app.include_router(watching_routes(parts, access), prefix="/api")
-    app.include_router(setup_routes(parts.config, parts.cameras, access), prefix="/api")
-    app.include_router(labelling_routes(parts.config, parts.model, parts.retraining, access), prefix="/api")
-    app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
-    app.add_exception_handler(InputError, lambda _, error: _refusal(400, str(error)))
-    app.add_exception_handler(RedisError, lambda *_: _refusal(503, "Redis is down."))
-    app.add_exception_handler(RequestValidationError, _invalid)
+    app.include_router(_api(parts, access), prefix="/api")
+    app.mount("/", StaticFiles(directory=STATIC, html=True))
+    add_refusals(app)
     return app
 
 
-def _invalid(_: Request, error: Exception) -> Response:
-    """FastAPI's own answer repeats the request, which may hold a password."""
-    assert isinstance(error, RequestValidationError)
-    first = error.errors()[0]
-    return _refusal(400, ": ".join([*map(str, first["loc"][1:]), first["msg"].removeprefix("Value error, ")]))
+def _api(parts: ConsoleParts, access: Access) -> APIRouter:
+    """Who may use each group of routes is settled here, so that no new route is open by oversight."""
+    api, config = APIRouter(), parts.config
+    editor, activity = ConfigEditor(config), ActivityLog(config.site.data_dir)
+    api.include_router(sign_in_routes(config, access, activity), dependencies=[Depends(access.refuse_other_pages)])
+    api.include_router(watching_routes(parts, activity), dependencies=[Depends(needs("viewer"))])
+    for_admins = [
+        camera_routes(editor, parts.model, activity),
+        settings_routes(editor, parts.cameras, activity),
+        administration_routes(editor, activity),
+    ]
+    if parts.retraining:
+        for_admins.append(label_routes(editor, parts.model, parts.retraining, activity))
+        for_admins.append(model_routes(config, parts.model, parts.retraining, activity))
+    for routes in for_admins:
+        api.include_router(routes, dependencies=[Depends(needs("admin"))])
+    return api
 
 
-def _refusal(status: int, detail: str) -> Response:
-    return JSONResponse({"detail": detail}, status)
+def _security_headers() -> dict[str, str]:
+    """The import map is the one inline script that may run."""
+    [import_map] = re.findall(
+        r'<script type="importmap">(.*?)</script>', (STATIC / "index.html").read_text(), re.DOTALL
+    )
+    digest = base64.b64encode(hashlib.sha256(import_map.encode()).digest()).decode()
+    policy = f"default-src 'self'; script-src 'self' 'sha256-{digest}'; img-src 'self' blob: data:"
+    return {
+        "Content-Security-Policy": f"{policy}; base-uri 'none'; frame-ancestors 'none'; form-action 'self'",
+        "Cross-Origin-Resource-Policy": "same-origin",
+        "X-Content-Type-Options": "nosniff",
+    }

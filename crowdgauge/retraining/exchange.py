@@ -3,9 +3,12 @@
 import logging
 import time
 from collections.abc import Sequence
+from itertools import permutations
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from counting.counter import Counter
 from counting.errors import InputError
@@ -13,11 +16,18 @@ from counting.pictures import read_picture, to_jpeg
 from crowdgauge.retraining.frame_selection import HOLD_OUT_EVERY
 from crowdgauge.retraining.frame_store import FrameStore, KeptFrame, frame_id
 from train.data.exports import write_labels
-from train.data.sample import Sample
+from train.data.sample import Points, Sample
 
 log = logging.getLogger(__name__)
 
 SURELY_SOMEBODY = 3
+ROUNDING_PX = 0.75
+
+
+class Imported(NamedTuple):
+    labelled: int
+    outdated: int  # left out, since the site's own label is the newer
+    deleted: int  # left out, since someone deleted the frame
 
 
 def finished(samples: Sequence[Sample], counter: Counter) -> list[Sample]:
@@ -28,27 +38,55 @@ def finished(samples: Sequence[Sample], counter: Counter) -> list[Sample]:
     return [sample for sample in samples if sample not in skipped]
 
 
-def import_labels(frame_store: FrameStore, samples: Sequence[Sample], taken_by: tuple[str, int] | None) -> None:
+def import_labels(
+    frame_store: FrameStore, samples: Sequence[Sample], taken_by: tuple[str, int] | None, overwrite: bool = False
+) -> Imported:
     """`taken_by` is a camera and its input size. A picture from `export_frames` needs none: it is a known frame.
 
     The others carry no times, so the last fifth in the order of their names is the block that is held out.
     """
-    known, labelled = {frame.id for frame in frame_store.frames()}, frame_store.labels()
-    ids = {sample: frame_id(sample.picture.read_bytes()) for sample in samples}
-    new = [sample for sample in samples if ids[sample] not in known]
-    new.sort(key=lambda sample: (sample.picture.parent, len(sample.picture.name), sample.picture.name))
+    known, deleted = {frame.id for frame in frame_store.frames()}, frame_store.deleted()
+    by_id, jpegs = dict[str, Sample](), dict[str, bytes]()
+    for sample in samples:  # of two labels for one picture, the later is the correction
+        if (id := frame_id(sample.picture.read_bytes())) not in known and id not in deleted:
+            jpeg = to_jpeg(read_picture(sample.picture), 95)  # upright, and without its metadata
+            jpegs[id := frame_id(jpeg)] = jpeg
+        if len(sample.heads_xy) or id not in by_id:
+            by_id[id] = sample
+    new = sorted(by_id.keys() - known - deleted, key=lambda id: _name_order(by_id[id].picture))
     if new and not taken_by:
-        raise InputError(f"{new[0].picture} is not one of the site's frames; name its camera with --camera")
-    jpegs = [to_jpeg(read_picture(sample.picture), 95) for sample in new]  # upright, and without their metadata
-    for sample in (sample for sample in samples if ids[sample] in known):
-        if len(sample.heads_xy) or ids[sample] not in labelled:  # one that was passed over there keeps its label
-            frame_store.label(ids[sample], sample.heads_xy)
+        raise InputError(f"{by_id[new[0]].picture} is not one of the site's frames; name its camera with --camera")
+
+    labels, exchanged, taken, outdated = frame_store.labels(), frame_store.exchanged(), list(new), 0
+    for id, heads in ((id, sample.heads_xy) for id, sample in by_id.items() if id in known):
+        if id in labels and not len(heads) and len(labels[id]):  # it was passed over in the other tool
+            continue
+        if id in labels and not _same(heads, labels[id]) and not overwrite:
+            corrected = any(_same(heads, earlier) for earlier in frame_store.earlier_labels(id))
+            if corrected or id not in exchanged:
+                outdated += 1
+                continue
+        frame_store.label(id, heads)
+        taken.append(id)
     first_held = len(new) - round(len(new) / HOLD_OUT_EVERY)
-    for index, (sample, jpeg) in enumerate(zip(new, jpegs, strict=True)):
+    for index, id in enumerate(new):
         assert taken_by
-        (camera, pixels), people = taken_by, len(sample.heads_xy)
-        frame = KeptFrame(frame_id(jpeg), camera, time.time(), index >= first_held, pixels, len(jpeg), people)
-        frame_store.add(frame, jpeg, heads_xy=sample.heads_xy)
+        (camera, pixels), heads = taken_by, by_id[id].heads_xy
+        frame = KeptFrame(id, camera, time.time(), index >= first_held, pixels, len(jpegs[id]), len(heads))
+        frame_store.add(frame, jpegs[id], heads_xy=heads)
+    frame_store.mark_exchanged(taken)
+    return Imported(len(taken), outdated, len(by_id.keys() & deleted - known))
+
+
+def _name_order(picture: Path) -> tuple[Path, int, str]:
+    return picture.parent, len(picture.name), picture.name
+
+
+def _same(heads_xy: Points, others_xy: Points) -> bool:
+    """Other tools reorder and round the points."""
+    if len(heads_xy) != len(others_xy) or not len(heads_xy):
+        return len(heads_xy) == len(others_xy)
+    return bool(max(KDTree(a).query(b)[0].max() for a, b in permutations((heads_xy, others_xy))) <= ROUNDING_PX)
 
 
 def export_frames(frame_store: FrameStore, frames: Sequence[KeptFrame], folder: Path) -> dict[str, Sample]:

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import astuple, dataclass, fields
 from pathlib import Path
 
@@ -14,13 +14,12 @@ from counting.bundle import checksum
 from counting.errors import InputError
 from counting.pictures import from_jpeg
 from counting.sizing import Rgb, fit
+from crowdgauge.store.sqlite import transaction
 from train.data.sample import Points, as_points
 from train.teacher.runtime import teacher_bundle
 
-FORMAT = 1
-SCHEMA = f"""
-PRAGMA auto_vacuum = FULL;
-BEGIN IMMEDIATE;
+FORMAT = 2
+SCHEMA = """
 CREATE TABLE IF NOT EXISTS frames (
     id TEXT PRIMARY KEY, camera TEXT, time REAL, held_out INTEGER, input_pixels INTEGER, bytes INTEGER,
     people REAL, alerting INTEGER, doubt REAL, labelled REAL, heads TEXT, look BLOB
@@ -30,8 +29,10 @@ CREATE TABLE IF NOT EXISTS pictures (id TEXT PRIMARY KEY REFERENCES frames ON DE
 CREATE TABLE IF NOT EXISTS model_labels (
     id TEXT PRIMARY KEY REFERENCES frames ON DELETE CASCADE, teacher TEXT, heads TEXT
 );
-PRAGMA user_version = {FORMAT};
-COMMIT;
+CREATE TABLE IF NOT EXISTS skipped (id TEXT PRIMARY KEY REFERENCES frames ON DELETE CASCADE);
+CREATE TABLE IF NOT EXISTS earlier_labels (id TEXT REFERENCES frames ON DELETE CASCADE, heads TEXT);
+CREATE TABLE IF NOT EXISTS exchanged_labels (id TEXT PRIMARY KEY REFERENCES frames ON DELETE CASCADE, labelled REAL);
+CREATE TABLE IF NOT EXISTS deleted (id TEXT PRIMARY KEY);
 """
 
 
@@ -60,6 +61,10 @@ def frame_id(jpeg: bytes) -> str:
     return checksum(jpeg)[:20]
 
 
+class LabelChangedError(InputError):
+    """Someone else has labelled the frame since it was opened."""
+
+
 class FrameStore:
     """Any thread or process may use it. Reading one that does not exist creates nothing."""
 
@@ -79,6 +84,35 @@ class FrameStore:
         """False if the frame is gone."""
         with self._open() as database:
             return _label(database, id, heads_xy)
+
+    def confirm(self, id: str, heads_xy: Points, labelled: float | None) -> bool:
+        """As `label`, but only if the frame's label is still the one of the time `labelled`."""
+        with self._open() as database:
+            database.execute("BEGIN IMMEDIATE")
+            if database.execute("SELECT 1 FROM frames WHERE id = ? AND labelled IS NOT ?", (id, labelled)).fetchone():
+                raise LabelChangedError("Someone else has labelled this frame meanwhile.")
+            return _label(database, id, heads_xy)
+
+    def earlier_labels(self, id: str) -> list[Points]:
+        """Those that a correction has replaced."""
+        rows = self._rows("SELECT heads FROM earlier_labels WHERE id = ?", id)
+        return [as_points(json.loads(heads)) for (heads,) in rows]
+
+    def mark_exchanged(self, ids: Iterable[str]) -> None:
+        """These frames' present labels have gone out to another tool, or came from one."""
+        query = "INSERT OR REPLACE INTO exchanged_labels SELECT id, labelled FROM frames WHERE id = ?"
+        with self._open() as database:
+            database.executemany(query, ((id,) for id in ids))
+
+    def exchanged(self) -> set[str]:
+        return {id for (id,) in self._rows("SELECT id FROM frames JOIN exchanged_labels USING (id, labelled)")}
+
+    def skip(self, id: str) -> None:
+        with self._open() as database:
+            database.execute("INSERT OR IGNORE INTO skipped SELECT id FROM frames WHERE id = ?", (id,))
+
+    def skipped(self) -> set[str]:
+        return {id for (id,) in self._rows("SELECT id FROM skipped JOIN frames USING (id) WHERE heads IS NULL")}
 
     def model_label(self, id: str, heads_xy: Points) -> None:
         """The teacher's. It is kept apart from a person's label, and keeps no frame from being evicted."""
@@ -121,8 +155,13 @@ class FrameStore:
             database.executemany("DELETE FROM frames WHERE id = ? AND heads IS NULL", ((id,) for id in ids))
 
     def delete(self, id: str) -> None:
+        """Its id, a checksum, is remembered, so that no import brings the picture back."""
         with self._open() as database:
+            database.execute("INSERT OR IGNORE INTO deleted SELECT id FROM frames WHERE id = ?", (id,))
             database.execute("DELETE FROM frames WHERE id = ?", (id,))
+
+    def deleted(self) -> set[str]:
+        return {id for (id,) in self._rows("SELECT id FROM deleted")}
 
     def _rows(self, query: str, *values: str) -> list[sqlite3.Row]:
         with self._open() as database:
@@ -130,22 +169,9 @@ class FrameStore:
 
     @contextmanager
     def _open(self, create: bool = False) -> Iterator[sqlite3.Connection]:
-        """One transaction."""
-        if create and not self.path.exists():
-            self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
-            self.path.touch(0o600)
-        try:
-            with closing(sqlite3.connect(self.path if self.path.exists() else ":memory:", timeout=15)) as database:
-                [version] = database.execute("PRAGMA user_version").fetchone()
-                if version > FORMAT:
-                    raise InputError(f"{self.path}: a newer crowdgauge wrote it")
-                if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'model_labels'").fetchone():
-                    database.executescript(SCHEMA)
-                database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
-                with database:
-                    yield database
-        except sqlite3.Error as error:
-            raise InputError(f"{self.path}: {error}") from error
+        with transaction(self.path, SCHEMA, FORMAT, create) as database:
+            database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+            yield database
 
 
 def _as_json(heads_xy: Points) -> str:
@@ -154,6 +180,7 @@ def _as_json(heads_xy: Points) -> str:
 
 def _label(database: sqlite3.Connection, id: str, heads_xy: Points) -> bool:
     heads = _as_json(heads_xy)
+    database.execute("INSERT INTO earlier_labels SELECT id, heads FROM frames WHERE id = ? AND heads != ?", (id, heads))
     changed = "labelled = CASE WHEN heads IS ?1 THEN labelled ELSE ?2 END"
     return bool(
         database.execute(f"UPDATE frames SET {changed}, heads = ?1 WHERE id = ?3", (heads, time.time(), id)).rowcount

@@ -20,7 +20,7 @@ from crowdgauge.models.choice import bundle_files, follows_promotions, models_by
 from crowdgauge.models.gate import MIN_LABELLED
 from crowdgauge.retraining.exchange import export_frames
 from crowdgauge.retraining.frame_store import FrameStore, KeptFrame
-from crowdgauge.retraining.outcome import Outcome, OutcomeLog
+from crowdgauge.retraining.outcome import Outcome, OutcomeLog, Progress
 from crowdgauge.retraining.second_opinion import compare_with_teacher, write_gaps
 from crowdgauge.retraining.teaching import label_kept_frames, trusted_model_labels
 from crowdgauge.retraining.validation import judge
@@ -38,9 +38,9 @@ def retrain(site: Site, minutes: float) -> Outcome:
     outcomes = OutcomeLog(site.data_dir)
     try:
         with outcomes.lock(wait_s=2):
-            before, began = outcomes.read() or Outcome("running", "", 0), time.monotonic()
-            outcome = Outcome("running", "", time.time(), 0, before.judged, before.report)
-            outcomes.write(outcome)
+            before, began = outcomes.read(), time.monotonic()
+            outcomes.write_progress(Progress("Loading the base model"))
+            outcomes.write(outcome := Outcome("running", "", time.time(), judged=before.judged if before else None))
             shutil.rmtree(scratch := outcomes.folder / "scratch", ignore_errors=True)
             try:
                 outcome = _attempt(site, minutes, outcome, outcomes, scratch)
@@ -57,6 +57,7 @@ def retrain(site: Site, minutes: float) -> Outcome:
 
 def _attempt(site: Site, minutes: float, outcome: Outcome, outcomes: OutcomeLog, scratch: Path) -> Outcome:
     frame_store, base = FrameStore(site.data_dir), _on_cpu(site, site.retraining.base)
+    outcomes.write_progress(Progress("Labelling kept frames with the teacher"))
     taught = _model_labels(site, frame_store, base, minutes)
     try:
         follows_promotions(site)
@@ -113,8 +114,14 @@ def _learn(
         [replace(samples[f.id], heads_xy=taught[f.id]) for f in _in_step(by_teacher) if f.id in samples],
         [Still(samples[f.id].picture, input_pixels=f.input_pixels) for f in spare if f.id in samples],
     )
-    adapt_to_site(base.bundle, pictures, scratch / "bundle", card, began, minutes)
 
+    def show(done: float) -> None:
+        outcomes.write_progress(Progress("Adapting the model", round(done, 2)))
+
+    show(0)
+    adapt_to_site(base.bundle, pictures, scratch / "bundle", card, began, minutes, show)
+
+    outcomes.write_progress(Progress("Judging the candidate"))
     served = models_by_preference(site)[0]
     candidate, live = _on_cpu(site, str(scratch / "bundle")), _on_cpu(site, served)
     cameras = sorted({*site.cameras, *(frame.camera for frame in frames if frame.id in labels)})

@@ -3,8 +3,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from counting.errors import InputError
+from crowdgauge.config.camera_edits import drawn_settings, remove_camera, rename_camera, revision_of, set_drawn_settings
 from crowdgauge.config.camera_list import read_camera_list
-from crowdgauge.config.editing import add_cameras, drawn_settings, save_drawn_settings
+from crowdgauge.config.editing import Edit, Reference, add_cameras, editing
 from crowdgauge.config.loading import load
 from crowdgauge.config.site import Site
 
@@ -33,10 +34,12 @@ def config(tmp_path, monkeypatch):
     return tmp_path / "site.yaml"
 
 
-def edit(config, camera, change):
-    drawn, revision = drawn_settings(config, camera)
+def edit(config, camera, change, renamed=None):
+    drawn = drawn_settings(Edit(config), camera)
+    revision = revision_of(drawn)
     change(drawn)
-    save_drawn_settings(config, camera, drawn, revision)
+    with editing(config) as file:
+        set_drawn_settings(file, camera, drawn, revision, renamed)
     return load(config, Site).cameras
 
 
@@ -83,10 +86,107 @@ def test_an_invalid_or_outdated_edit_changes_nothing(config):
     with pytest.raises(InputError, match="calibration"):
         edit(config, "gate", lambda drawn: drawn.update(zones={"z": {"floor": TRIANGLE}}))
     with pytest.raises(InputError, match="meanwhile"):
-        save_drawn_settings(config, "gate", {}, "an old revision")
+        set_drawn_settings(Edit(config), "gate", {}, "an old revision")
     with pytest.raises(InputError, match="already"):
         add_cameras(config, {"new": {"url": "rtsp://h/s"}, "gate": {"url": "rtsp://h/s"}})
     assert config.read_text() == ORIGINAL
+
+
+def test_saving_what_was_shown_changes_no_byte(config):
+    for camera in ("gate", "hall", "yard"):
+        edit(config, camera, lambda drawn: None)
+    assert config.read_text() == ORIGINAL
+
+
+ZONED = """\
+cameras:
+  # the north side
+  gate:
+    url: rtsp://192.0.2.1/s
+    masks:
+      - [[0, 0], [0.1, 0], [0, 0.1]]  # the poster
+      # the screen
+      - [[1, 1], [0.9, 1], [1, 0.9]]
+    # agreed in March
+    zones:  # two of them
+      stairs:  # the top step
+        polygon: [[0, 0], [0.5, 0], [0, 0.5]]
+        alerts:
+          warning: {people: 9}  # the only limit
+      # beside the lift
+      lift: {polygon: [[0, 0], [0.6, 0], [0, 0.6]]}
+  # the south side
+  yard: rtsp://192.0.2.3/s  # behind the bins
+# the end
+"""
+
+
+@pytest.mark.parametrize(
+    ("change", "before", "after"),
+    [
+        (lambda d: d["zones"].pop("stairs"), ZONED[ZONED.index("      stairs") : ZONED.index("      # beside")], ""),
+        (
+            lambda d: d["zones"]["stairs"].update(alerts={}),
+            "alerts:\n          warning: {people: 9}  # the only limit",
+            "alerts: {}",
+        ),
+        (lambda d: d["masks"].pop(0), "      - [[0, 0], [0.1, 0], [0, 0.1]]  # the poster\n", ""),
+        (
+            lambda d: d["masks"].append([[1, 0], [0.9, 0], [1, 0.1]]),
+            "    # agreed",
+            "      - [[1, 0], [0.9, 0], [1, 0.1]]\n    # agreed",
+        ),
+        (
+            lambda d: d.update(alerts={"warning": {"people": 5}}),
+            "  # the south",
+            "    alerts:\n      warning: {people: 5}\n  # the south",
+        ),
+    ],
+)
+def test_an_edit_touches_only_its_own_lines(config, change, before, after):
+    config.write_text(ZONED)
+    edit(config, "gate", change)
+    assert config.read_text() == ZONED.replace(before, after)
+
+
+def test_a_renamed_zone_or_camera_keeps_its_place_and_its_comments(config):
+    config.write_text(ZONED)
+    edit(config, "gate", lambda d: d["zones"].update({"top step": d["zones"].pop("stairs")}), {"stairs": "top step"})
+    with editing(config) as file:
+        rename_camera(file, "yard", "#2")
+    assert config.read_text() == ZONED.replace("stairs:", "top step:").replace("yard:", '"#2":')
+
+
+def test_removing_the_camera_that_holds_an_anchor_leaves_the_others_their_limits(config):
+    with editing(config) as file:
+        remove_camera(file, "gate")
+    cameras = load(config, Site).cameras
+    assert (list(cameras), cameras["hall"].alerts.warning.people) == (["hall", "yard"], 40)
+
+
+@pytest.mark.parametrize(
+    "text", ["", "# nothing yet", "cameras:\n", "cameras:  # soon\nname: x", "\ufeffcameras: {}\n"]
+)
+def test_the_first_camera_goes_into_a_config_that_has_none(config, text):
+    config.write_text(text)
+    add_cameras(config, {"first": {"url": "rtsp://h/s"}})
+    assert list(load(config, Site).cameras) == ["first"]
+    assert config.read_text().count("#") == text.count("#")
+
+
+@pytest.mark.parametrize(
+    ("settings", "mode"),
+    [
+        ({"url": "rtsp://h/s", "password": "hunter2"}, 0o600),
+        ({"url": "rtsp://me:hunter2@h/s"}, 0o600),
+        ({"url": "http://h/video?user=me&pwd=hunter2"}, 0o600),
+        ({"url": "rtsp://h/s?channel=1", "password": Reference("${PW}")}, 0o644),
+    ],
+)
+def test_a_file_that_is_given_a_password_becomes_private(config, settings, mode):
+    config.chmod(0o644)
+    add_cameras(config, {"new": settings})
+    assert config.stat().st_mode & 0o777 == mode
 
 
 TRICKY = st.sampled_from(["null", "~", "${PW}", "$${PW}", "a: b", "#x", "*x", "012", "-", "x:", "<<"])

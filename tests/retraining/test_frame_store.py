@@ -74,7 +74,7 @@ def test_a_full_disk_is_named_and_loses_nothing(tmp_path):
 def test_a_file_from_a_newer_release_or_a_damaged_one_is_refused(frame_store, keep):
     keep()
     content = bytearray(frame_store.path.read_bytes())
-    content[63] = 2  # SQLite's user_version
+    content[63] += 1  # SQLite's user_version
     for spoilt, message in ((content, "newer crowdgauge"), (b"x" * 4096, "not a database")):
         frame_store.path.write_bytes(spoilt)
         with pytest.raises(InputError, match=message):

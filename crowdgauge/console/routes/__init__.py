@@ -1,0 +1,1 @@
+"""The console's API, one group of routes a file."""

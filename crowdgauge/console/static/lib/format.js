@@ -1,0 +1,48 @@
+// Times and figures as the console shows them. Times are the site's, wherever the browser is.
+
+/** @type {Intl.DateTimeFormatOptions} */
+let clock = { hourCycle: "h23" };
+
+/** @param {string | undefined} timeZone */
+export function setTimeZone(timeZone) {
+  if (timeZone === clock.timeZone) return;
+  try {
+    clock = { hourCycle: "h23", timeZone };
+    clockTime(0);
+  } catch {
+    clock = { hourCycle: "h23" }; // a zone that this browser does not know
+  }
+}
+
+/** @param {number} seconds @param {"short" | "medium"} timeStyle */
+export const clockTime = (seconds, timeStyle = "medium") =>
+  new Date(seconds * 1000).toLocaleTimeString([], { ...clock, timeStyle });
+
+/** @param {number} seconds @param {"short" | "medium"} timeStyle */
+export const dateTime = (seconds, timeStyle = "medium") =>
+  new Date(seconds * 1000).toLocaleString([], { ...clock, dateStyle: "medium", timeStyle });
+
+/** As a datetime-local field holds it. @param {number} seconds */
+export const fieldTime = (seconds) =>
+  new Date(seconds * 1000).toLocaleString("sv", clock).replace(" ", "T").slice(0, 16);
+
+/** @param {number} seconds */
+export function duration(seconds) {
+  if (seconds < 90) return `${Math.max(0, Math.round(seconds))} s`;
+  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
+}
+
+/** @param {number} count @param {string} one @param {string} many */
+export const counted = (count, one, many = `${one}s`) => `${count.toLocaleString()} ${count === 1 ? one : many}`;
+
+/** @param {string} measure */
+export const unitOf = (measure) => (measure === "people" ? "people" : "per m²");
+
+/** @param {number} value @param {string} measure */
+export const amount = (value, measure) => value.toFixed(measure === "people" ? 0 : 1);
+
+/** @param {string} text */
+export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** @param {string} text */
+export const sentence = (text) => capitalised(text) + (/[.?]$/.test(text) ? "" : ".");

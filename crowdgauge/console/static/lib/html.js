@@ -1,0 +1,11 @@
+// Templates. A value in one becomes text or an attribute, and is never parsed, so names stay text.
+
+import htm from "htm";
+import { h } from "preact";
+
+export const html = htm.bind(h);
+
+/** @typedef {import("preact").ComponentChildren} Children */
+
+/** @param {...(string | false | null | undefined)} names */
+export const classes = (...names) => names.filter(Boolean).join(" ");

@@ -1,0 +1,120 @@
+// One camera: its zones, its picture, its recent readings and its events.
+
+import { useState } from "preact/hooks";
+import { Chart } from "../components/chart.js";
+import { Dialog } from "../components/dialog.js";
+import { Check } from "../components/fields.js";
+import { LivePicture, useOutlines } from "../components/live-picture.js";
+import { Badge, Empty, Loading, Note, Panel, Title } from "../components/page.js";
+import { ZoneList } from "../components/zone-list.js";
+import { get, post } from "../lib/api.js";
+import { dateTime, sentence, unitOf } from "../lib/format.js";
+import { useResource } from "../lib/hooks.js";
+import { html } from "../lib/html.js";
+import { link } from "../lib/router.js";
+import { useSite } from "../lib/site.js";
+import { rowsOf, zoneTitle } from "../lib/zones.js";
+import { ServiceButton } from "./setup/service.js";
+
+/** @import { CameraView, EventView } from "../lib/api-types.d.ts" */
+
+const [SHORTEST_SPAN_S, SPAN_S] = [120, 600];
+const MAX_CHARTED_ZONES = 8;
+
+/** @param {{ name: string }} props */
+export const NoSuchCamera = ({ name }) => html`
+  <${Empty} title="There is no camera named ${name}">
+    It may have been renamed or removed. <a href="#/">Go to the overview</a>
+  <//>`;
+
+/** @param {{ camera: CameraView }} props */
+function Readings({ camera }) {
+  const { site } = useSite();
+  const worst = rowsOf([camera])
+    .slice(0, MAX_CHARTED_ZONES)
+    .map((row) => row.zone);
+  const load = () => get("readings", { camera: camera.camera, seconds: SPAN_S });
+  const { data, refusal } = useResource(load, [camera.camera, site.disconnected], { everyMs: 5000 });
+  if (!data) return html`<${Loading} refusal=${refusal && { message: `No readings. ${refusal.message}` }} />`;
+  const span = [Math.min(data.times[0] ?? site.time, site.time - SHORTEST_SPAN_S), site.time];
+  return camera.zones
+    .filter((zone) => worst.includes(zone))
+    .flatMap((zone) => {
+      const series = data.zones.find((each) => each.name === zone.name);
+      const measures = new Set(zone.limits.length ? zone.limits.map((limit) => limit.measure) : ["people"]);
+      return [...measures].map(
+        (
+          measure,
+        ) => html`<${Chart} key=${`${zone.name}\n${measure}`} title=${zoneTitle(zone.name)} unit=${unitOf(measure)}
+          span=${span} times=${series ? data.times : []} values=${(measure === "people" ? series?.people : series?.peak_density) ?? []}
+          limits=${zone.limits.filter((limit) => limit.measure === measure)} />`,
+      );
+    });
+}
+
+/** Only a true all-clear is green. @param {EventView} event */
+function badgeOf(event) {
+  if (event.kind !== "change") return html`<${Badge} state="plain">${event.kind}<//>`;
+  if (event.level === "critical" || event.level === "warning") return html`<${Badge} state=${event.level} />`;
+  if (event.all_clear) return html`<${Badge} state="ok">all clear<//>`;
+  return html`<${Badge} state="unknown">${event.zone === undefined ? "camera" : "withdrawn"}<//>`;
+}
+
+/** @param {{ camera: CameraView }} props */
+function Events({ camera }) {
+  const { site } = useSite();
+  const load = () => get("events", { camera: camera.camera });
+  const { data, refusal } = useResource(load, [camera.camera, site.disconnected], { everyMs: 2000 });
+  if (!data) return html`<${Loading} refusal=${refusal} />`;
+  if (!data.length) return html`<p class="hint">No alerts so far.</p>`;
+  return html`
+    <ul class="events">
+      ${data.map((event) => html`<li>${badgeOf(event)}<div>${event.text}<small>${dateTime(event.time)}</small></div></li>`)}
+    </ul>`;
+}
+
+/** @param {{ camera: CameraView }} props */
+function ConfirmView({ camera }) {
+  const [asking, setAsking] = useState(false);
+  const claim =
+    camera.reason === "rotated"
+      ? "People stand upright in this picture."
+      : "The picture is as it should be, and the zones lie where they should.";
+  return html`
+    <button type="button" class="primary" onClick=${() => setAsking(true)}>Confirm this view</button>
+    ${
+      asking &&
+      html`<${Dialog} title="Confirm the view of ${camera.camera}" confirm="Confirm" onClose=${() => setAsking(false)}
+        action=${() => post("confirm-view", { camera: camera.camera })}>
+        <p>${claim} Its counts will be trusted again.</p>
+      <//>`
+    }`;
+}
+
+/** @param {{ name: string }} props */
+export function CameraPage({ name }) {
+  const { site } = useSite();
+  const [heat, setHeat] = useState(true);
+  const camera = site.cameras.find((each) => each.camera === name);
+  const doubts = useOutlines(name, Boolean(camera) && site.user.role === "admin")?.doubts;
+  if (!camera) return html`<${NoSuchCamera} name=${name} />`;
+  return html`
+    <${Title} title=${name} note=${[camera.group, camera.size?.join("×"), camera.stream].filter(Boolean).join(" · ")}>
+      ${camera.confirmable && site.user.role === "admin" && html`<${ConfirmView} camera=${camera} />`}
+      ${site.editable && html`<${ServiceButton} camera=${camera} /><a class="button" href=${link("setup", name)}>Set up</a>`}
+    <//>
+    <${Panel} flush><${ZoneList} rows=${rowsOf([camera])} byCamera=${false} /><//>
+    <div class="split">
+      <div class="stack">
+        <div class="framed">
+          <${LivePicture} camera=${camera} heat=${heat} />
+          <${Check} label="Heat map" checked=${heat} onChange=${setHeat} />
+        </div>
+        ${doubts?.map((doubt) => html`<${Note}>${sentence(doubt)}<//>`)}
+      </div>
+      <div class="stack">
+        <${Panel} title="Recent readings"><${Readings} camera=${camera} /><//>
+        <${Panel} title="Alert history"><${Events} camera=${camera} /><//>
+      </div>
+    </div>`;
+}

@@ -1,0 +1,47 @@
+// Every page, by the first part of its address. To add one, add a line here.
+
+import { ActivityPage } from "./activity.js";
+import { CameraPage } from "./camera.js";
+import { FramesPage } from "./labels/frames.js";
+import { LabelPage } from "./labels/label.js";
+import { ModelsPage } from "./models/models.js";
+import { OverviewPage } from "./overview.js";
+import { CamerasPage } from "./setup/cameras.js";
+import { AddCameraPage, ConnectionPage } from "./setup/connection.js";
+import { SetupPage } from "./setup/setup.js";
+import { UsersPage } from "./users.js";
+import { WallPage } from "./wall.js";
+
+/** @import { Site } from "../lib/site.js" */
+/**
+ * @typedef {object} PageEntry
+ * @property {import("preact").FunctionComponent<any>} component
+ * @property {string} section the header's link that leads to it
+ * @property {(site: Site) => string | undefined} [closed] why this user cannot open it, if so
+ */
+
+/** @param {Site} site */
+const adminsOnly = (site) => (site.user.role === "admin" ? undefined : "Only an admin can open it.");
+/** @param {Site} site */
+const needsConfig = (site) =>
+  adminsOnly(site) ?? (site.editable ? undefined : "This worker has no config file of its own to save to.");
+/** @param {Site} site */
+const needsFrames = (site) =>
+  adminsOnly(site) ?? (site.keeps_frames ? undefined : "Frames and models belong to the coordinator; use its console.");
+
+/** @type {Record<string, PageEntry>} */
+export const PAGES = {
+  "": { component: OverviewPage, section: "Overview" },
+  camera: { component: CameraPage, section: "Overview" },
+  wall: { component: WallPage, section: "Wall" },
+  cameras: { component: CamerasPage, section: "Set-up", closed: needsConfig },
+  add: { component: AddCameraPage, section: "Set-up", closed: needsConfig },
+  connection: { component: ConnectionPage, section: "Set-up", closed: needsConfig },
+  setup: { component: SetupPage, section: "Set-up", closed: needsConfig },
+  frames: { component: FramesPage, section: "Labels", closed: needsFrames },
+  label: { component: LabelPage, section: "Labels", closed: needsFrames },
+  models: { component: ModelsPage, section: "Models", closed: needsFrames },
+  audit: { component: ModelsPage, section: "Models", closed: needsFrames },
+  users: { component: UsersPage, section: "Users", closed: needsConfig },
+  activity: { component: ActivityPage, section: "Activity", closed: adminsOnly },
+};

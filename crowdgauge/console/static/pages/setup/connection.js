@@ -1,0 +1,123 @@
+// Adding a camera, and changing its name, address or login, with a test before anything is saved.
+
+import { useState } from "preact/hooks";
+import { Dialog } from "../../components/dialog.js";
+import { Check, Field, submitting } from "../../components/fields.js";
+import { groupsOf } from "../../components/filter.js";
+import { Empty, Loading, Note, Panel, Problem, Title } from "../../components/page.js";
+import { get, post } from "../../lib/api.js";
+import { sentence } from "../../lib/format.js";
+import { useAction, useResource } from "../../lib/hooks.js";
+import { html } from "../../lib/html.js";
+import { go, link, useLeaveGuard } from "../../lib/router.js";
+import { same } from "../../lib/same.js";
+import { useSite } from "../../lib/site.js";
+
+/** @import { CameraTest, Connection } from "../../lib/api-types.d.ts" */
+
+/** @param {{ test: CameraTest }} props */
+const TestResult = ({ test }) => html`
+  <img class="test-picture" src=${test.picture} alt="The camera's picture" />
+  <${Note} kind=${test.people === undefined ? "warning" : "ok"}>
+    It answers with ${test.size.join("×")} ${test.codec}${test.people !== undefined && `, and about ${test.people.toFixed(0)} people are in view`}.
+  <//>
+  ${test.notes.map((note) => html`<${Note}>${sentence(note)}<//>`)}`;
+
+/** @param {{ camera: string }} props */
+function RemoveButton({ camera }) {
+  const { site, refresh } = useSite();
+  const [asking, setAsking] = useState(false);
+  const alerting = site.cameras.some((each) => each.camera === camera && each.zones.some((zone) => zone.alert_id));
+  async function remove() {
+    await post("cameras/remove", { camera });
+    go(link("cameras"));
+    await refresh();
+  }
+  return html`
+    <button type="button" onClick=${() => setAsking(true)}>Remove camera</button>
+    ${
+      asking &&
+      html`<${Dialog} title="Remove ${camera}" confirm="Remove" danger action=${remove} onClose=${() => setAsking(false)}>
+        <p>Its calibration, zones and limits go with it, and nobody is warned of a crowd there.</p>
+        ${alerting && html`<${Note} kind="critical">It has an alert now, which will be withdrawn.<//>`}
+      <//>`
+    }`;
+}
+
+/** @param {{ camera?: string, stored?: Connection }} props */
+function ConnectionForm({ camera, stored }) {
+  const { site, refresh } = useSite();
+  const { group = "", aspect = "", username = "" } = stored ?? {};
+  const first = { name: camera ?? "", group, aspect, url: "", username, password: "", forget_password: false };
+  const [form, setForm] = useState(first);
+  const [tested, setTested] = useState(/** @type {{ of: unknown, test: CameraTest } | undefined} */ (undefined));
+  const [testing, saving] = [useAction(), useAction()];
+  useLeaveGuard(!same(form, first));
+  const { name: _, group: __, ...source } = form;
+  // Only what was changed is sent, so that another admin's change to the rest stands.
+  const changes = Object.fromEntries(
+    Object.entries(form).filter(([key, value]) => !camera || value !== Reflect.get(first, key)),
+  );
+
+  const test = () =>
+    testing.run(async () => setTested({ of: source, test: await post("cameras/test", { camera }, changes) }));
+  const save = () =>
+    saving.run(async () => {
+      await (camera ? post("connection", { camera }, changes) : post("cameras", {}, changes));
+      await refresh();
+      go(link(camera ? "camera" : "setup", form.name.trim()));
+    });
+  /** @param {keyof typeof first} key */
+  const bound = (key) => ({
+    value: form[key],
+    onChange: (/** @type {unknown} */ value) => setForm((last) => ({ ...last, [key]: value })),
+  });
+  const current = !testing.busy && !testing.refusal && tested && same(tested.of, source);
+
+  return html`
+    <div class="split even">
+      <form class="panel" onSubmit=${submitting(test)}>
+        <div class="fields">
+          <${Field} label="Name" maxlength="100" placeholder="platform-4" ...${bound("name")} />
+          <${Field} label="Group" maxlength="100" placeholder="optional" list="groups" ...${bound("group")} />
+          <datalist id="groups">${groupsOf(site.cameras).map((each) => html`<option value=${each} />`)}</datalist>
+        </div>
+        <${Field} label="Stream address" inputmode="url" spellcheck=${false} ...${bound("url")}
+          placeholder=${stored ? `${stored.address}/…` : "rtsp://192.0.2.31/Streaming/Channels/101"}
+          hint=${stored && "Leave it empty to keep it. The rest of an address is never shown, since it may hold a password."} />
+        <div class="fields">
+          <${Field} label="User name" ...${bound("username")} />
+          <${Field} label="Password" type="password" autocomplete="new-password" ...${bound("password")}
+            placeholder=${stored?.has_password && !form.forget_password ? (stored.password_variable ?? "unchanged") : ""} />
+        </div>
+        ${stored?.has_password && html`<${Check} label="Forget the saved password" checked=${form.forget_password} onChange=${bound("forget_password").onChange} />`}
+        <p class="hint">
+          A password typed here is saved in the config file, which is then made private. To keep it out of the file, type
+          a variable of crowdgauge's environment, such as <code>\${CCTV_PASSWORD}</code>.
+        </p>
+        <${Field} label="True shape" placeholder="as the camera says" hint="Such as 16:9, if a recorder squeezes the picture." ...${bound("aspect")} />
+        <${Problem} refusal=${saving.refusal} />
+        <div class="actions end">
+          <button>${testing.busy ? "Testing…" : "Test"}</button>
+          <button type="button" class="primary" onClick=${save}>${camera ? "Save" : "Add"}</button>
+        </div>
+      </form>
+      <${Panel} title="Test">
+        ${current && html`<${TestResult} test=${tested.test} />`}
+        <${Problem} refusal=${testing.refusal} />
+        ${!current && !testing.refusal && html`<${Empty} title=${testing.busy ? "Connecting…" : "Not tested"}>A test logs in once, and shows what the camera sees.<//>`}
+      <//>
+    </div>`;
+}
+
+export const AddCameraPage = () => html`<${Title} title="Add a camera" /><${ConnectionForm} />`;
+
+/** @param {{ name: string }} props */
+export function ConnectionPage({ name }) {
+  const { data, refusal } = useResource(() => get("connection", { camera: name }), name);
+  return html`
+    <${Title} title=${name} note="Name and connection">
+      ${data && html`<${RemoveButton} camera=${name} /><a class="button" href=${link("setup", name)}>Set up</a>`}
+    <//>
+    ${data ? html`<${ConnectionForm} camera=${name} stored=${data} />` : html`<${Loading} refusal=${refusal} />`}`;
+}

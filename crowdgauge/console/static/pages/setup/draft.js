@@ -1,0 +1,163 @@
+// A camera's settings while they are edited. Fields hold their text as typed, and the server judges it.
+//
+// A floor zone carries the calibration that it was drawn under. So it stays where it is in the picture, whatever
+// happens to the calibration, and gets its metres only when the draft becomes settings again.
+
+import { Refusal } from "../../lib/api.js";
+import { same } from "../../lib/same.js";
+import { carried, turnedPlane, turnedPoint } from "./geometry.js";
+
+/** @import { Point } from "../../editor/viewport.js" */
+/** @import { Plane } from "./geometry.js" */
+/** @typedef {{ people?: string, density?: string }} Amounts */
+/** @typedef {Amounts & { days?: string[], dates?: string[], from?: string, to?: string }} Period */
+/** @typedef {Amounts & { hold?: string, clear_hold?: string, clear: Amounts, schedule: Period[] }} Limit */
+/** @typedef {{ warning: Limit, critical: Limit }} Alerts */
+/** @typedef {{ corners: Point[], plane?: Plane }} Outline on the floor if it has a plane, or else in the picture */
+/** @typedef {{ name: string, kind?: string, outline: Outline, alerts: Alerts }} Zone */
+/** @typedef {{ image: Point, floor: [string, string] }} Mark */
+/** @typedef {{ size: Point, height: string, points: Mark[], sides?: [string, string] }} Calibration */
+/** @typedef {{ tool: "rectangle" | "mark" | "person" | "floor" | "polygon" | "mask", points: Point[] }} Sketch */
+/**
+ * @typedef {object} Draft
+ * @property {number} rotate
+ * @property {Calibration} calibration with no points, there is none
+ * @property {Record<string, Zone>} zones by an id that a new name does not change
+ * @property {Point[][]} masks
+ * @property {Alerts} alerts of the whole picture
+ * @property {Sketch} [sketch] what is being drawn
+ */
+
+export const LEVELS = /** @type {const} */ (["warning", "critical"]);
+export const MEASURES = /** @type {const} */ (["people", "density"]);
+const SAVED = "saved:";
+
+/** @template T, U @param {Record<string, T>} record @param {(value: T) => U} change */
+const mapValues = (record, change) =>
+  Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));
+
+/** @param {object} record */
+const filled = (record) =>
+  Object.fromEntries(Object.entries(record).filter(([, value]) => Object.keys(value?.trim?.() ?? value ?? "").length));
+
+/** @param {string[]} pair @returns {Point} */
+const pointOf = ([x, y]) => [Number(x), Number(y)];
+
+/** @param {[string, string]} sides @returns {[string, string][]} */
+const rectangle = ([width, depth]) => [
+  ["0", "0"],
+  [width, "0"],
+  [width, depth],
+  ["0", depth],
+];
+
+/** @param {any} stored @returns {Alerts} */
+export function alertsFrom(stored) {
+  const [warning, critical] = LEVELS.map((level) => {
+    const { clear, schedule, ...limit } = stored?.[level] ?? {};
+    const periods = (schedule ?? []).map((/** @type {any} */ period) => ({
+      ...period,
+      dates: [period.dates ?? []].flat(),
+    }));
+    const clearOfOne = { [limit.people ? "people" : "density"]: clear };
+    return { ...limit, clear: typeof clear === "string" ? clearOfOne : (clear ?? {}), schedule: periods };
+  });
+  return { warning, critical };
+}
+
+/** @param {Alerts} alerts */
+function alertsTo(alerts) {
+  const limits = mapValues(alerts, (limit) => {
+    const [given, clear] = [MEASURES.filter((measure) => limit[measure]?.trim()), filled(limit.clear)];
+    const schedule = limit.schedule.map((period) => filled({ ...period, dates: period.dates?.filter(Boolean) }));
+    const ofOne = given.length === 1 && same(Object.keys(clear), given);
+    return filled({ ...limit, clear: ofOne ? clear[given[0]] : clear, schedule });
+  });
+  return filled(limits);
+}
+
+/** @param {any} stored @returns {Calibration} */
+function calibrationFrom(stored) {
+  if (!stored) return { size: [16, 9], height: "", points: [], sides: ["", ""] };
+  /** @type {Mark[]} */
+  const points = stored.points.map((/** @type {any} */ point) => ({ ...point, image: pointOf(point.image) }));
+  const sides = points[2].floor;
+  const isRectangle = same(
+    points.map(({ floor }) => pointOf(floor)),
+    rectangle(sides).map(pointOf),
+  );
+  return { ...stored, size: pointOf(stored.size), points, sides: isRectangle ? sides : undefined };
+}
+
+/** @param {Calibration} calibration @returns {Calibration | undefined} */
+export function calibrationTo({ sides, ...calibration }) {
+  const points = calibration.points.map((point, index) =>
+    sides ? { ...point, floor: rectangle(sides)[index] } : point,
+  );
+  return points.length ? { ...calibration, points } : undefined;
+}
+
+/** @param {import("../../lib/api-types.d.ts").DrawnSettings} stored @returns {Draft} */
+export function draftOf({ settings, solved }) {
+  const plane = solved && { floor_to_picture: solved.floor_to_picture, picture_to_floor: solved.picture_to_floor };
+  const zones = Object.entries(settings.zones ?? {}).map(([name, { polygon, floor, alerts, ...more }]) => {
+    const outline = floor ? { corners: floor.map(pointOf), plane } : { corners: polygon.map(pointOf) };
+    return [SAVED + name, { ...more, name, outline, alerts: alertsFrom(alerts) }];
+  });
+  return {
+    rotate: Number(settings.rotate ?? 0),
+    calibration: calibrationFrom(settings.calibration),
+    zones: Object.fromEntries(zones),
+    masks: (settings.masks ?? []).map((/** @type {string[][]} */ mask) => mask.map(pointOf)),
+    alerts: alertsFrom(settings.alerts),
+  };
+}
+
+/** @param {string} name @param {Outline} outline @param {Plane | undefined} solved */
+function outlineTo(name, { corners, plane }, solved) {
+  if (!plane) return { polygon: corners };
+  if (!solved || same(plane.floor_to_picture, solved.floor_to_picture)) return { floor: corners };
+  const floor = corners.map((corner) => carried(plane, solved, corner));
+  if (floor.every(Boolean)) return { floor };
+  throw new Refusal(
+    `With this calibration, a corner of "${name}" lies above the horizon. Move it.`,
+    400,
+    `zones.${name}`,
+  );
+}
+
+/** What the server is sent. @param {Draft} draft @param {Plane | undefined} solved of the draft's own calibration */
+export function settingsOf(draft, solved) {
+  const [zones, renamed] = [new Map(), new Map()];
+  for (const [id, { name: typed, outline, alerts, ...more }] of Object.entries(draft.zones)) {
+    const name = typed.trim();
+    if (!name) throw new Refusal("Give the zone a name.", 400, "zones.");
+    if (zones.has(name)) throw new Refusal(`Two zones are named "${name}".`, 400, `zones.${name}`);
+    zones.set(name, filled({ ...outlineTo(name, outline, solved), ...more, alerts: alertsTo(alerts) }));
+    if (id.startsWith(SAVED) && id !== SAVED + name) renamed.set(id.slice(SAVED.length), name);
+  }
+  const { rotate, masks } = draft;
+  const [calibration, alerts] = [calibrationTo(draft.calibration), alertsTo(draft.alerts)];
+  return {
+    settings: { rotate, calibration, masks, alerts, zones: Object.fromEntries(zones) },
+    renamed: Object.fromEntries(renamed),
+  };
+}
+
+/** All that is drawn turns with the picture. @param {Draft} draft @param {number} rotate @returns {Draft} */
+export function turnedTo(draft, rotate) {
+  if (draft.rotate === rotate) return draft;
+  const { size, points } = draft.calibration;
+  const marks = points.map((point) => ({ ...point, image: turnedPoint(point.image) }));
+  const zones = mapValues(draft.zones, ({ outline: { corners, plane }, ...zone }) => ({
+    ...zone,
+    outline: plane ? { corners, plane: turnedPlane(plane) } : { corners: corners.map(turnedPoint) },
+  }));
+  /** @type {Calibration} */
+  const calibration = { ...draft.calibration, size: [size[1], size[0]], points: marks };
+  const masks = draft.masks.map((mask) => mask.map(turnedPoint));
+  return turnedTo(
+    { ...draft, rotate: (draft.rotate + 90) % 360, calibration, zones, masks, sketch: undefined },
+    rotate,
+  );
+}
