@@ -9,11 +9,12 @@ demo: .venv/base
 test: .venv/test
 	$(BIN)/pytest -n 3 --dist loadfile
 
-lint: .venv/lint
+lint: .venv/lint node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 bench: .venv/bench
 	for name in network cameras load commands accuracy alerting scale trust starts; do $(BIN)/python -m benchmarks.$$name || exit; done
@@ -23,6 +24,10 @@ faults: .venv/bench
 	$(BIN)/python -m benchmarks.delivery
 	$(BIN)/python -m benchmarks.faults
 	$(BIN)/python -m benchmarks.soak
+
+node_modules: package.json
+	npm install --silent --no-package-lock --ignore-scripts
+	touch $@
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
