@@ -8,7 +8,10 @@ from typing import Literal
 
 from counting.geometry.zones import ZoneReading
 
-Measure = Literal["people", "density"]
+MotionMeasure = Literal["flow", "counterflow", "stalled", "pressure"]
+Measure = Literal["people", "density", MotionMeasure]
+MIN_WALKING = 5  # people; among fewer, counterflow raises no alert
+TOP_SPEED_M_S = 2.0  # of a crowd whose motion is not known
 READING_LASTS_S, LONGEST_GAP_S = 1, 10  # between spells of doubt, a reading stands for this much hold time
 
 
@@ -30,19 +33,42 @@ class Limit:
         return value_of(reading, self.measure)
 
     def missed(self, reading: ZoneReading) -> float:
-        return reading.missed_people if self.measure == "people" else reading.missed_per_m2
+        if self.measure in ("density", "stalled"):
+            return reading.missed_per_m2
+        if self.measure == "people":
+            return reading.missed_people
+        missed_share = reading.missed_people / max(reading.people or 0, 1)  # they are taken to move as the others do
+        return 0 if self.measure == "counterflow" else (self.measured(reading) or 0) * missed_share
 
     def at_most(self, reading: ZoneReading | None) -> float:
-        if reading is None or not reading.bounded or (value := self.measured(reading)) is None:
+        if reading is None or not reading.bounded:
             return math.inf
-        return value + self.missed(reading)
+        value = self.measured(reading)
+        return _at_most_without_motion(reading, self.measure) if value is None else value + self.missed(reading)
 
 
 def value_of(reading: ZoneReading | None, measure: Measure) -> float | None:
     """A density limit applies to the worst patch, since an average hides a crush."""
     if reading is None:
         return None
-    return reading.people if measure == "people" else reading.peak_per_m2
+    if measure in ("people", "density"):
+        return reading.people if measure == "people" else reading.peak_per_m2
+    if (motion := reading.motion) is None:
+        return None
+    if measure == "counterflow":
+        return motion.counterflow if motion.walking >= MIN_WALKING else 0
+    return {"flow": motion.flow, "stalled": motion.stalled, "pressure": motion.pressure}[measure]
+
+
+def _at_most_without_motion(reading: ZoneReading, measure: Measure) -> float:
+    """However they move, few people cannot reach a limit. So an alert can end while motion is not known."""
+    if measure == "counterflow" and reading.people is not None:
+        return 0 if reading.people + reading.missed_people < MIN_WALKING else math.inf
+    if reading.per_m2 is None or reading.peak_per_m2 is None:
+        return math.inf
+    mean, peak = reading.per_m2 + reading.missed_per_m2, reading.peak_per_m2 + reading.missed_per_m2
+    bounds = {"stalled": peak, "flow": 60 * mean * TOP_SPEED_M_S, "pressure": mean * TOP_SPEED_M_S**2}
+    return bounds.get(measure, math.inf)
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,9 +113,9 @@ def step(state: LevelState, reading: ZoneReading | None, limits: Mapping[Level, 
 
 def _tick(timer: Timer, reading: ZoneReading | None, limit: Limit, now: float) -> Timer:
     value, at_most = limit.measured(reading), limit.at_most(reading)
-    if value is None or value < limit.value <= at_most:
+    above = value is not None and value >= limit.value
+    if not above and at_most >= limit.value:
         return replace(timer, doubted=True, clear_since=None)
-    above = value >= limit.value
     elapsed = 0 if timer.seen_at is None else now - timer.seen_at
     if timer.doubted:
         elapsed = min(elapsed, READING_LASTS_S) if elapsed <= LONGEST_GAP_S else 0

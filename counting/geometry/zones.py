@@ -35,6 +35,19 @@ class Zone:
 
 
 @dataclass(frozen=True, slots=True)
+class ZoneMotion:
+    """What needs metres is None without a calibration."""
+
+    speed: float | None = None  # m/s; None where nobody is
+    direction: float | None = None  # degrees from the x axis toward the y axis; None where nobody walks
+    flow: float | None = None  # people a minute, for each metre of width
+    counterflow: float = 0  # the share of those walking who go against the main direction
+    pressure: float | None = None  # per square second: density times the variance of velocity
+    stalled: float | None = None  # nearly still people per m2, in the worst patch
+    walking: float = 0  # people
+
+
+@dataclass(frozen=True, slots=True)
 class ZoneReading:
     people: float | None  # None for a floor zone whose calibration is void
     per_m2: float | None = None  # these three are None without a calibration
@@ -43,6 +56,7 @@ class ZoneReading:
     missed_people: float = 0  # how many more there may be, where the picture is spoilt
     missed_per_m2: float = 0  # the same, for the peak
     bounded: bool = True  # False if nothing says how many are missed
+    motion: ZoneMotion | None = None  # None where it is off, or could not be measured
 
 
 def fruin_grade(per_m2: float, kind: Kind) -> str:
@@ -71,8 +85,8 @@ class ZoneGrid:
             self.cells[name] = float(np.maximum(inside - masked, 0).sum())
         self._shares = np.array([share.ravel() for share in self.shares.values()])
         self._cell_m2, self._cell_xy = _cells_on_head_plane(calibration, *shape)
-        self._measurable = (self._cell_m2 > 0).astype(np.float32)
-        self._calibration = calibration
+        self.measurable = (self._cell_m2 > 0).astype(np.float32)
+        self.calibration = calibration
         self.area_m2 = {
             name: m2 or None for name, m2 in zip(zones, (self._shares @ self._cell_m2).tolist(), strict=True)
         }
@@ -83,14 +97,14 @@ class ZoneGrid:
 
     def too_flat_share(self, zone: str) -> float:
         """Of the zone's area, what is seen at so low an angle that a dense crowd looks much like a crush."""
-        if not self._calibration or not (area_m2 := self.area_m2[zone]):
+        if not self.calibration or not (area_m2 := self.area_m2[zone]):
             return 0
-        flat = np.hypot(*(self._cell_xy - self._calibration.camera_xy).T) > too_flat_beyond_m(self._calibration)
+        flat = np.hypot(*(self._cell_xy - self.calibration.camera_xy).T) > too_flat_beyond_m(self.calibration)
         return float(self.shares[zone].ravel() @ (self._cell_m2 * flat) / area_m2)
 
     def read(self, density: Density) -> dict[str, ZoneReading]:
         cells = density.ravel()
-        sums = self._shares @ np.column_stack([cells, cells * self._measurable])
+        sums = self._shares @ np.column_stack([cells, cells * self.measurable])
         readings = {}
         for (name, zone), (people, measurable) in zip(self._zones.items(), sums.tolist(), strict=True):
             if area_m2 := self.area_m2[name]:
@@ -98,13 +112,16 @@ class ZoneGrid:
                 peak = max(mean, self._patches[name].peak_per_m2(cells))
                 readings[name] = ZoneReading(people, mean, peak, fruin_grade(mean, zone.kind))
             else:
-                readings[name] = ZoneReading(None if zone.on_floor and not self._calibration else people)
+                readings[name] = ZoneReading(None if zone.on_floor and not self.calibration else people)
         return readings
+
+    def peak_per_m2(self, zone: str, density: Density) -> float | None:
+        return self._patches[zone].peak_per_m2(density.ravel()) if self.area_m2[zone] else None
 
     @cached_property
     def _occlusion(self) -> Occlusion | None:
         open_m2 = self._cell_m2 * self.unmasked.ravel()
-        return Occlusion(self._calibration, open_m2, self._cell_xy) if self._calibration else None
+        return Occlusion(self.calibration, open_m2, self._cell_xy) if self.calibration else None
 
     @cached_property
     def _patches(self) -> "dict[str, Patches]":

@@ -3,7 +3,14 @@
 from crowdgauge.alerts.events import AlertEvent
 from crowdgauge.alerts.subjects import DRILL, CameraSubject
 
-UNITS = {"people": "people", "density": "people per m²"}
+FIGURES = {
+    "people": "{value:.1f} people, limit {limit:g}",
+    "density": "{value:.1f} people per m², limit {limit:g}",
+    "flow": "a flow of {value:.0f} people per metre per minute, limit {limit:g}",
+    "counterflow": "{value:.0%} walk against the main direction, limit {limit:.0%}",
+    "stalled": "{value:.1f} people per m² are stalled, limit {limit:g}",
+    "pressure": "a crowd pressure of {value:.2f} per s², limit {limit:g}",
+}
 
 
 def describe(event: AlertEvent) -> str:
@@ -37,7 +44,7 @@ def what_happened(event: AlertEvent) -> str:
 def _figures(event: AlertEvent) -> str | None:
     if event.value is None or event.measure is None or event.limit is None:
         return None
-    return f"{event.value:.1f} {UNITS[event.measure]}, limit {event.limit:g}"
+    return FIGURES[event.measure].format(value=event.value, limit=event.limit)
 
 
 def _duration(seconds: float) -> str:

@@ -1,0 +1,1 @@
+"""How a crowd moves, from its density and the optical flow between two frames. Nobody is followed."""

@@ -1,0 +1,61 @@
+"""How far some points of a picture have moved in the next one, apart from the camera's own shake."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from counting.motion.peaks import Points
+from counting.sizing import Rgb
+
+Grey = NDArray[np.uint8]
+Pixels = NDArray[np.float32]  # (points, 2)
+
+WINDOW_PX = 13  # about a head: a larger window takes in the floor, which stands still
+PYRAMID_LEVELS = 3
+STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.03)
+MAX_RETURN_MISS_PX = 1.5
+MAX_CORNERS, MIN_CORNERS, CORNER_STEP_PX = 48, 8, 4
+STEADY_PX, STEADY_SHARE = 0.25, 0.25
+SHAKE_FIT_PX, SHAKE_SHARE = 0.7, 0.6
+
+
+def grey_of(rgb: Rgb) -> Grey:
+    return np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), np.uint8)
+
+
+def shifts_px(first: Grey, second: Grey, points_px: Points, scenery: NDArray[np.bool_]) -> Points:
+    """NaN for a point that was lost. `scenery` is a coarse map of where nobody is."""
+    count = len(points_px)
+    start = np.column_stack([points_px.real, points_px.imag]).astype(np.float32)
+    start = np.vstack([start, _corners(first, scenery)])
+    end, found = _track(first, second, start)
+    back, found_again = _track(second, first, end[:count])
+    sound = found[:count] & found_again & (np.hypot(*(back - start[:count]).T) < MAX_RETURN_MISS_PX)
+    shake = _shake(start[count:][found[count:]], end[count:][found[count:]])
+    expected = start[:count] @ shake[:, :2].T + shake[:, 2]
+    return np.where(sound, (end[:count] - expected) @ (1, 1j), np.nan)
+
+
+def _track(first: Grey, second: Grey, start: Pixels) -> tuple[Pixels, NDArray[np.bool_]]:
+    end, found, _ = cv2.calcOpticalFlowPyrLK(
+        first, second, start, start.copy(), winSize=(WINDOW_PX, WINDOW_PX), maxLevel=PYRAMID_LEVELS, criteria=STOP
+    )
+    return np.asarray(end, np.float32), found.ravel() > 0
+
+
+def _corners(grey: Grey, scenery: NDArray[np.bool_]) -> Pixels:
+    """Spread over the picture, so that no one thing, such as a train or the camera's own caption, has most of them."""
+    small = np.ascontiguousarray(grey[::CORNER_STEP_PX, ::CORNER_STEP_PX])
+    mask = cv2.resize(scenery.astype(np.uint8), small.shape[::-1], interpolation=cv2.INTER_NEAREST)
+    apart = np.sqrt(small.size / MAX_CORNERS) * 0.6
+    corners = cv2.goodFeaturesToTrack(small, MAX_CORNERS, 0.003, apart, mask=mask)
+    return np.reshape([] if corners is None else corners, (-1, 2)).astype(np.float32) * CORNER_STEP_PX
+
+
+def _shake(start: Pixels, end: Pixels) -> NDArray[np.float64]:
+    """An affine map. When the camera shakes nothing stands still, so a little still scenery outvotes a large train."""
+    steady = np.eye(2, 3)
+    if len(start) < MIN_CORNERS or np.mean(np.hypot(*(end - start).T) < STEADY_PX) >= STEADY_SHARE:
+        return steady
+    shake, fits = cv2.estimateAffinePartial2D(start, end, ransacReprojThreshold=SHAKE_FIT_PX, maxIters=100)
+    return np.asarray(shake, float) if shake is not None and fits.mean() >= SHAKE_SHARE else steady
