@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+import shapely
 from numpy.typing import ArrayLike
 
 from counting.errors import InputError
-from counting.geometry.polygons import Floats, area, clip
+from counting.geometry.camera_fit import fit_camera
+from counting.geometry.polygons import Floats, Shape, clip, region
 
 HEAD_HEIGHT_M = 1.65
 LOWEST_CAMERA_M = 2.1
 ASPECT_TOLERANCE = 0.03
-CLICK_ERROR = 0.003  # of the picture's width
-HEIGHT_ERROR = 0.1
 WORST_FIT = 0.02  # of the picture's width
 WORST_HEIGHT_RATIO = 1.5
 THINNEST_TRIANGLE = 0.01  # its area, over the square of its longest side
@@ -40,9 +40,17 @@ class Calibration:
         return np.asarray(self.floor_to_picture @ [[spread, 0, x], [0, spread, y], [0, 0, 1]])
 
     def outline(self, floor_xy: ArrayLike, above_floor_m: float = HEAD_HEIGHT_M) -> Floats:
-        """A floor polygon, raised, in picture coordinates. What lies behind the lens is cut off."""
-        seen = _homogeneous(floor_xy) @ self.plane_to_picture(above_floor_m).T
-        seen = clip(seen, seen[:, 2] - NEAREST_DEPTH)
+        """A floor polygon, line or point, raised, in picture coordinates. What lies behind the lens is cut off."""
+        to_picture, corners = self.plane_to_picture(above_floor_m), np.asarray(floor_xy, float)
+        in_front = to_picture[2] - (0, 0, NEAREST_DEPTH)
+        depths = _homogeneous(corners) @ in_front
+        if (depths <= 0).all():
+            return np.zeros((0, 2))
+        if (depths <= 0).any():
+            corners = _as_one_outline(
+                clip(region(corners) if corners[2:].size else shapely.LineString(corners), in_front)
+            )
+        seen = _homogeneous(corners) @ to_picture.T
         return seen[:, :2] / seen[:, 2:]
 
     def head_positions(self, picture_xy: ArrayLike) -> Floats:
@@ -56,7 +64,7 @@ def calibrate(size: tuple[int, int], height_m: float, picture_xy: ArrayLike, flo
     if height_m < LOWEST_CAMERA_M:
         raise InputError(f"a camera below {LOWEST_CAMERA_M} m sees heads edge-on, so it cannot measure areas")
     if not any(
-        _spread(picture[list(four)]) and _spread(floor[list(four)])
+        _spread(picture[list(four)].tolist()) and _spread(floor[list(four)].tolist())
         for four in itertools.combinations(range(len(floor)), 4)
     ):
         raise InputError("the points are degenerate: mark four of which no three lie on one line")
@@ -67,7 +75,7 @@ def calibrate(size: tuple[int, int], height_m: float, picture_xy: ArrayLike, flo
         raise InputError("no camera sees the points in this order: are two of them swapped?")
 
     on_sensor = (picture - 0.5) * (1, size[1] / size[0])
-    misses, position = _solve_camera(on_sensor, floor - centre, height_m)
+    misses, position = fit_camera(on_sensor, floor - centre, height_m)
     if misses.max() > WORST_FIT:
         raise InputError(
             f"the points do not fit one camera {height_m:g} m up: point {misses.argmax() + 1} is off by "
@@ -81,40 +89,22 @@ def calibrate(size: tuple[int, int], height_m: float, picture_xy: ArrayLike, flo
     return Calibration(size, height_m, homography @ uncentre, position[:2] + centre, float(position[2]))
 
 
-def _solve_camera(on_sensor: Floats, floor: Floats, height_m: float) -> tuple[Floats, Floats]:
-    """Each point's miss and the camera's position, for a pinhole with square pixels and a centred axis.
+def _spread(four: list[list[float]]) -> bool:
+    def is_thin(a: complex, b: complex, c: complex) -> bool:
+        area = abs(((b - a).conjugate() * (c - a)).imag) / 2
+        return area <= THINNEST_TRIANGLE * max(abs(b - a), abs(c - b), abs(a - c)) ** 2
 
-    The stated height is a soft constraint. Looking straight down, nothing else separates height from zoom.
-    """
-    from scipy.optimize import least_squares
-
-    world = np.column_stack([floor, np.zeros(len(floor))])
-
-    def position(camera: Floats) -> Floats:
-        x, y, z = -cv2.Rodrigues(camera[:3])[0].T @ camera[3:6]
-        return np.array([x, y, abs(z)])  # floor axes of either hand will do
-
-    def errors(camera: Floats) -> Floats:
-        seen = world @ cv2.Rodrigues(camera[:3])[0].T + camera[3:6]
-        misses = seen[:, :2] / seen[:, 2:] * np.exp(camera[6]) - on_sensor
-        return np.append(misses / CLICK_ERROR, np.log(position(camera)[2] / height_m + 1e-9) / HEIGHT_ERROR)
-
-    def guess(focal: float) -> Floats:
-        _, turn, shift = cv2.solvePnP(world, on_sensor / focal, np.eye(3), None, flags=cv2.SOLVEPNP_SQPNP)
-        return np.array([*turn.ravel(), *shift.ravel(), math.log(focal)])
-
-    start = min(map(guess, np.geomspace(0.25, 6, 8)), key=lambda camera: float(np.square(errors(camera)).sum()))
-    fitted = least_squares(errors, start, method="lm", ftol=1e-4)
-    return np.hypot(*fitted.fun[:-1].reshape(-1, 2).T) * CLICK_ERROR, position(fitted.x)
+    return not any(is_thin(*three) for three in itertools.combinations([complex(*point) for point in four], 3))
 
 
-def _spread(four: Floats) -> bool:
-    return all(
-        area(np.subtract(three, three[0]))
-        > THINNEST_TRIANGLE * max(math.dist(*two) for two in itertools.combinations(three, 2)) ** 2
-        for three in itertools.combinations(four, 3)
-    )
+def _as_one_outline(shape: Shape) -> Floats:
+    """Its pieces and holes are joined by lines that go out and back, and so enclose nothing."""
+    if shapely.get_dimensions(shape) < 2:
+        return np.asarray(shapely.get_coordinates(shape))
+    closed = [shapely.get_coordinates(ring) for ring in shapely.get_rings(shapely.get_parts(shape.normalize()))]
+    return np.vstack([*closed, *(ring[:1] for ring in closed[-2:0:-1])]) if closed else np.zeros((0, 2))
 
 
 def _homogeneous(xy: ArrayLike) -> Floats:
-    return np.insert(np.asarray(xy, float), 2, 1, axis=-1)
+    points = np.asarray(xy, float)
+    return np.concatenate([points, np.ones((*points.shape[:-1], 1))], axis=-1)

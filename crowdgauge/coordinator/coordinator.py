@@ -43,7 +43,7 @@ class Coordinator:
         return site_samples(self._config.site, self._alerts, self._alone)
 
     def _publish_states(self) -> None:
-        publish_states(self._config.site, self._senders, self._alerts, self._roster.statuses)
+        publish_states(self._config.site, self._senders, self._alerts, self._roster)
 
     def _is_watched(self, subject: Subject) -> bool:
         """With Redis down, another worker may be watching it for all that we know."""

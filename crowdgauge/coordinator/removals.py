@@ -1,11 +1,11 @@
-"""Withdrawing the alerts of cameras and zones that have left the config, once it is sure that they have."""
+"""Withdrawing the alerts of cameras, zones and areas that have left the config, once it is sure that they have."""
 
 from collections.abc import Callable
 from pathlib import Path
 
 from crowdgauge.alerts.state import AlertState
 from crowdgauge.alerts.store import AlertStore, Cause
-from crowdgauge.alerts.subjects import CameraSubject, Subject, ZoneSubject
+from crowdgauge.alerts.subjects import AreaSubject, CameraSubject, Subject, ZoneSubject
 from crowdgauge.config.live import REMOVAL_GRACE_S
 
 
@@ -39,5 +39,6 @@ class Removals:
             alerts.retire(subject)
             return
         camera_stays = isinstance(subject, ZoneSubject) and alerts.is_configured(CameraSubject(subject.camera))
-        reason = f"the {'zone' if camera_stays else 'camera'} was removed from the config"
+        what = "area" if isinstance(subject, AreaSubject) else "zone" if camera_stays else "camera"
+        reason = f"the {what} was removed from the config"
         alerts.record(subject, "ok", Cause(reason=reason, withdrawn=True))
