@@ -19,13 +19,16 @@ from crowdgauge.alerts.redis_sync import AlertSync
 from crowdgauge.alerts.store import AlertStore
 from crowdgauge.config import fingerprints, live
 from crowdgauge.config.live import LiveConfig
+from crowdgauge.config.pins import PinFolder
 from crowdgauge.config.sharding import Role
 from crowdgauge.config.site import Site
 from crowdgauge.config.values import Endpoint
 from crowdgauge.console.app import build_app
 from crowdgauge.console.interfaces import ConsoleParts, Truth
 from crowdgauge.console.server import web_server_task
+from crowdgauge.coordinator import area_metrics
 from crowdgauge.coordinator import metrics as coordinator_metrics
+from crowdgauge.coordinator.area_service import AreaService
 from crowdgauge.coordinator.coordinator import Coordinator
 from crowdgauge.coordinator.roster import Roster
 from crowdgauge.metrics import PartCollector
@@ -42,6 +45,7 @@ from crowdgauge.store.rpc import RpcServer
 from crowdgauge.store.workers import addresses, announce
 from crowdgauge.tasks import Supervisor, Task
 from crowdgauge.worker import metrics as worker_metrics
+from crowdgauge.worker.area_link import AreaLink
 from crowdgauge.worker.publisher import ReadingPublisher
 from crowdgauge.worker.rpc import WorkerRpc
 from crowdgauge.worker.view_store import ViewStore
@@ -52,7 +56,7 @@ log = logging.getLogger(__name__)
 STOP_WITHIN_S = 3
 METRICS = {
     name: declared
-    for part in (worker_metrics, coordinator_metrics, retraining, notifications, redis_link, live)
+    for part in (worker_metrics, coordinator_metrics, area_metrics, retraining, notifications, redis_link, live)
     for name, declared in part.METRICS.items()
 }
 
@@ -76,8 +80,9 @@ def running(
         process = _Process(config, role, threads, stack)
         worker = process.add_worker()
         process.add_alert_tasks(worker)
-        roster = Roster(config, process.link, process.alerts, worker.statuses if worker else list, role.coordinates)
-        rpc = WorkerRpc(process.link, worker)
+        areas = process.add_areas(worker)
+        roster = Roster(config, process.link, process.alerts, worker.statuses if worker else list, areas)
+        rpc = WorkerRpc(process.link, worker, PinFolder(config.site.data_dir))
         service = process.add_coordinator(roster, rpc) if role.coordinates else None
         if worker and not role.alone:
             server = RpcServer(process.link.connection.redis, rpc.answer)
@@ -164,6 +169,17 @@ class _Process:
         ]
         self._stack.callback(self._persistence.save)
         self._stack.callback(sync.run)
+
+    def add_areas(self, worker: Worker | None) -> AreaService | None:
+        """None in a process that does not coordinate."""
+        own = AreaLink(worker, self.link) if worker else None
+        if own and not self._role.coordinates:
+            self.tasks.append(own.through_redis())
+            return None
+        areas = AreaService(self._config, self.link, self.alerts, own, self._role.alone)
+        self.tasks.append(areas.task())
+        self.metrics.register(PartCollector(area_metrics.METRICS, areas.samples))
+        return areas
 
     def add_coordinator(self, roster: Roster, rpc: WorkerRpc) -> RetrainingService:
         coordinator = Coordinator(self._config, self.link, self.alerts, self._notifier, roster, self._role.alone)

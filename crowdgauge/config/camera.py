@@ -68,6 +68,7 @@ class MarkedPoint(Strict):
 
 
 class CalibrationConfig(Strict):
+    plan: Name | None = None  # whose coordinates the points are in
     size: tuple[PositiveInt, PositiveInt]
     height: Annotated[float, Field(gt=0, le=200)]
     points: Annotated[tuple[MarkedPoint, ...], Field(min_length=4, max_length=20)]

@@ -36,6 +36,7 @@ class Destination(Strict):
     name: Name | None = None
     cameras: Patterns | None = None
     zones: Patterns | None = None
+    areas: Patterns | None = None
     min_level: Literal["warning", "critical"] = "warning"
     camera_events: bool = True
     repeat: Annotated[Annotated[Seconds, Field(ge=MIN_REPEAT_S)] | None, BeforeValidator(_never_as_none)] = 300

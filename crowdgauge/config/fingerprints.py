@@ -10,7 +10,7 @@ SAMPLED_CAMERAS = 16
 
 
 def of_address(camera: CameraConfig) -> str:
-    return _digest(str(camera.address), of_stream(camera))
+    return digest(str(camera.address), of_stream(camera))
 
 
 def of_stream(camera: CameraConfig) -> str:
@@ -20,13 +20,13 @@ def of_stream(camera: CameraConfig) -> str:
 
 def of_outline(camera: CameraConfig, zone: str) -> str:
     drawn = camera.zones.get(zone)
-    return _digest(drawn and (drawn.polygon, drawn.floor))
+    return digest(drawn and (drawn.polygon, drawn.floor))
 
 
 def of_setup(camera: CameraConfig, zone: str) -> str:
     """All that decides what a zone reads, for a given crowd and model."""
     calibration = camera.calibration and camera.calibration.model_dump(include={"size", "height", "points"})
-    return _digest(of_address(camera), of_outline(camera, zone), camera.masks, calibration, camera.input_pixels)
+    return digest(of_address(camera), of_outline(camera, zone), camera.masks, calibration, camera.input_pixels)
 
 
 def of_destination(destination: Destination) -> str:
@@ -40,7 +40,7 @@ def of_site(site: Site) -> str:
         for name, camera in site.cameras.items()
         for zone, alerts in camera.zone_alerts.items()
     ]
-    return _digest(sorted(cameras), [of_destination(destination) for destination in site.destinations.values()])
+    return digest(sorted(cameras), [of_destination(destination) for destination in site.destinations.values()])
 
 
 def sample_of_cameras(site: Site) -> frozenset[str]:
@@ -48,5 +48,5 @@ def sample_of_cameras(site: Site) -> frozenset[str]:
     return frozenset(sorted({of_address(camera) for camera in site.cameras.values()})[:SAMPLED_CAMERAS])
 
 
-def _digest(*parts: object) -> str:
+def digest(*parts: object) -> str:
     return checksum(repr(parts).encode())[:DIGITS]

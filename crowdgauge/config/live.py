@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 METRICS: Declarations = {
     "config_valid": ((), "0 while the config file has an error and the last good one keeps running.")
 }
-LIVE_KEYS = ("name", "timezone", "console", "retraining", "defaults", "camera_networks", "cameras")
+LIVE_KEYS = ("name", "timezone", "console", "retraining", "defaults", "camera_networks", "cameras", "plans", "areas")
 REMOVAL_GRACE_S = 20  # a save may stall with half of the file written, and that half is often a valid config
 
 

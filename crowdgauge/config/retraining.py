@@ -47,14 +47,17 @@ def _cron(expression: str) -> str:
 
 
 ModelName = Annotated[str, AfterValidator(_model)]
+Quota = Annotated[ByteSize, AfterValidator(_a_megabyte_or_more)]
+Retention = Annotated[LongSeconds, AfterValidator(_an_hour_or_more)]
+Cron = Annotated[str, AfterValidator(_cron)]
 
 
 class Retraining(Strict):
     harvest: bool = False
     every: Annotated[LongSeconds, Field(ge=1)] = 300  # the least time between two frames of one camera
-    quota: Annotated[ByteSize, AfterValidator(_a_megabyte_or_more)] = ByteSize(2 * 10**9)
-    retention: Annotated[LongSeconds, AfterValidator(_an_hour_or_more)] = 30 * DAY_S
-    schedule: Annotated[str, AfterValidator(_cron)] | None = None
+    quota: Quota = ByteSize(2 * 10**9)
+    retention: Retention = 30 * DAY_S
+    schedule: Cron | None = None
     external: bool = False  # a timer or a CronJob keeps the schedule, and `run` only watches that it does
     teacher: bool = True  # it labels the kept frames that no person has
     minutes: Annotated[float, Field(gt=0, le=1440)] = 10

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, NonNegativeInt, PositiveInt, SecretStr, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, SecretStr, model_validator
 
 from counting.bundle import DATA_DIR, SITE
 from counting.runtimes.protocol import Precision, RuntimeName
 from counting.schema import LocalPath, Strict
+from crowdgauge.config.areas import MAX_AREAS, MAX_PLANS, AreaConfig, PlanConfig
 from crowdgauge.config.camera import CameraConfig, CameraDefaults
 from crowdgauge.config.console import Console
 from crowdgauge.config.default_login import DefaultLogin, Network
@@ -18,11 +20,13 @@ from crowdgauge.config.destinations import Destination, Mqtt, Notify, OneOrMore,
 from crowdgauge.config.document import Document, parse_document, read_bytes
 from crowdgauge.config.loading import validate
 from crowdgauge.config.out_of_service import OutOfService
+from crowdgauge.config.places import Places
 from crowdgauge.config.retraining import ModelName, Retraining
 from crowdgauge.config.values import Endpoint, Listen, Name, problem, url_of
 
 MAX_CAMERAS = 10_000
 Choose = Callable[[Collection[str]], set[str]]  # some of these cameras
+NoneIsEmpty = BeforeValidator(lambda given: {} if given is None else given)
 DESTINATION_KEYS = (Webhook.KIND, Notify.KIND, Mqtt.KIND)
 
 
@@ -63,6 +67,8 @@ class Site(HeadConfig):
     defaults: CameraDefaults = CameraDefaults()
     camera_networks: tuple[Network, ...] = ()
     cameras: Annotated[dict[Name, CameraConfig], Field(max_length=MAX_CAMERAS)]
+    plans: Annotated[dict[Name, PlanConfig], Field(max_length=MAX_PLANS), NoneIsEmpty] = Field(default_factory=dict)
+    areas: Annotated[dict[Name, AreaConfig], Field(max_length=MAX_AREAS), NoneIsEmpty] = Field(default_factory=dict)
 
     @model_validator(mode="before")
     @classmethod
@@ -76,7 +82,8 @@ class Site(HeadConfig):
 
     @model_validator(mode="after")
     def _local_times_have_a_zone(self) -> Self:
-        alerts = (alerts for camera in self.cameras.values() for alerts in camera.zone_alerts.values())
+        alerts = [alerts for camera in self.cameras.values() for alerts in camera.zone_alerts.values()]
+        alerts += [area.alerts for area in self.areas.values()]
         if not self.timezone and any(limit.schedule for each in alerts for limit in each.by_level().values()):
             raise problem('a limit has a schedule, so name the site\'s "timezone", such as Europe/London')
         for name, camera in self.cameras.items():
@@ -86,19 +93,28 @@ class Site(HeadConfig):
         return self
 
     @model_validator(mode="after")
+    def _places_are_consistent(self) -> Self:
+        self.places.check()
+        return self
+
+    @model_validator(mode="after")
     def _destinations_are_usable(self) -> Self:
         """A filter that matches nothing, as after a rename, would notify nobody."""
         for key in DESTINATION_KEYS:
             for index, destination in enumerate(getattr(self, key)):
                 cameras = [name for name in self.cameras if matches(name, destination.cameras)]
                 zones = {zone for name in cameras for zone in self.cameras[name].shapes}
-                for what, names in (("cameras", cameras), ("zones", zones)):
+                for what, names in (("cameras", cameras), ("zones", zones), ("areas", self.areas)):
                     for pattern in getattr(destination, what) or ():
                         if not any(matches(name, (pattern,)) for name in names):
                             raise problem(f'"{pattern}" matches none of the {what}', key, index, what)
         if len(self.destinations.keys() - {"redis"}) < sum(len(getattr(self, key)) for key in DESTINATION_KEYS):
             raise problem('each destination needs a "name" of its own, and "redis" is taken')
         return self
+
+    @cached_property
+    def places(self) -> Places:
+        return Places(self.plans, self.areas, self.cameras)
 
     @property
     def destinations(self) -> dict[str, Destination]:
@@ -143,7 +159,8 @@ def load_site(path: Path, content: bytes | None = None, geometry_of: Choose = se
     site = validate(document, Site, geometry=False)
     assert isinstance(document.data, dict)
     chosen = {name: document.data["cameras"][name] for name in geometry_of(site.cameras)}
-    validate(replace(document, data=document.data | {"cameras": chosen}), Site)
+    needed = {key: document.data[key] for key in ("timezone", "defaults", "plans") if key in document.data}
+    validate(replace(document, data=needed | {"cameras": chosen}), Site)  # areas and filters may name other cameras
     return site
 
 

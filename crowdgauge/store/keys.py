@@ -13,6 +13,7 @@ MODEL = "crowdgauge:model"
 VIEWS = "crowdgauge:views"
 WORKERS = "crowdgauge:workers"
 RPC = "crowdgauge:questions"
+DEMANDS = "crowdgauge:demands"
 DELIVERED = "crowdgauge:delivered:"
 
 
@@ -26,6 +27,22 @@ def density(camera: str) -> str:
 
 def density_history(camera: str) -> str:
     return f"crowdgauge:densities:{camera}"
+
+
+def report(camera: str) -> str:
+    return f"crowdgauge:report:{camera}"
+
+
+def area_readings(area: str) -> str:
+    return f"crowdgauge:area-readings:{area}"
+
+
+def area_status(area: str) -> str:
+    return f"crowdgauge:area-status:{area}"
+
+
+def floor_map(plan: str) -> str:
+    return f"crowdgauge:floor-map:{plan}"
 
 
 def status(camera: str) -> str:

@@ -20,11 +20,13 @@ from crowdgauge.alerts.zone_monitor import ZoneMonitor
 from crowdgauge.clock import Clock
 from crowdgauge.config import fingerprints
 from crowdgauge.config.site import Site
+from crowdgauge.store.reports import CameraReport, Demand
 from crowdgauge.store.status import COUNTER_FAILED, OUT_OF_SERVICE, STALE, CameraStatus, ZoneStatus
 from crowdgauge.worker.camera_alert import CameraAlert
 from crowdgauge.worker.inspection import Inspection
 from crowdgauge.worker.lower_bounds import LowerBounds
 from crowdgauge.worker.pacing import Pacing
+from crowdgauge.worker.reporting import Reporter
 from ingest.cadence import Pace
 from ingest.errors import Fault, SourceError
 from ingest.feed import StreamFacts
@@ -59,6 +61,8 @@ class CameraPipeline:
         self.name, self.source, self.config = name, source, site.cameras[name]
         self.counted, self.dropped = 0, Counter[str](overload=0, unusable=0)
         self.latest: Observation | None = None
+        self.report: CameraReport | None = None  # for its areas; None while it is blind
+        self._demand: Demand | None = None
         self._alerts, self._inspection, self._clock = alerts, inspection, clock
         self._camera_alert, self._pacing = CameraAlert(name, alerts, clock.monotonic()), Pacing()
         self._lock = threading.RLock()
@@ -72,12 +76,21 @@ class CameraPipeline:
     def throttled(self) -> bool:
         return self._pacing.throttled
 
+    @property
+    def reports(self) -> bool:
+        return self._reporter is not None
+
+    def follow_areas(self, demand: Demand | None) -> None:
+        """An area that is near a limit, or in alert, has the same claim on its cameras as a zone has."""
+        self._demand = demand
+
     def configure(self, site: Site, source: FrameSource | None = None) -> None:
         """Take up new settings, and perhaps a new source. Zones that stay keep their hold timers."""
         with self._lock:
             if self.config != site.cameras[self.name]:
                 self.config, self._grid = site.cameras[self.name], None
             self._site, self.source = site, source or self.source
+            self._reporter = Reporter.of(self.name, site)
             kept, self._zones = self._zones, {}
             for zone, alerts in self.config.zone_alerts.items():
                 self._zones[zone] = kept.get(zone) or ZoneMonitor(ZoneSubject(self.name, zone), self._alerts)
@@ -114,6 +127,11 @@ class CameraPipeline:
                 crowded = {name for name, zone in self._zones.items() if zone.tops_limits(readings[name])}
                 hidden = {name: why for name, why in hidden.items() if name not in crowded}
             self._step(readings, frame.received, hidden)
+            if self._reporter:
+                counted_at = self._clock.time() - (self._clock.monotonic() - frame.received)
+                self.report = self._reporter.report(
+                    frame, self.latest.density, verdict, readings, counted_at, self._pacing.stale_after_s
+                )
             if not self._judge_usable(frame.received):
                 self.dropped["unusable"] += 1
                 return None
@@ -169,7 +187,8 @@ class CameraPipeline:
         usable = len(self._hidden()) < len(self._zones)
         self._unusable = (whole, self._inspection.explain(whole)) if whole and not usable else None
         # A picture that is spoilt only at times must not be sampled at just those times.
-        if any(zone.needs_attention for zone in self._zones.values()) or not (usable or was_unusable):
+        needed = self._demand or any(zone.needs_attention for zone in self._zones.values())
+        if needed or not (usable or was_unusable):
             self._pacing.pay_attention(now)
         self._set_pace(now)
         return usable
@@ -189,7 +208,7 @@ class CameraPipeline:
         return self._unusable
 
     def _in_alert(self) -> bool:
-        return any(zone.level > Level.ok for zone in self._zones.values())
+        return self._demand == "alert" or any(zone.level > Level.ok for zone in self._zones.values())
 
     def _hidden(self) -> dict[str, Fault]:
         return {name: zone.hidden for name, zone in self._zones.items() if zone.hidden}
@@ -210,7 +229,7 @@ class CameraPipeline:
     def _step(
         self, readings: Mapping[str, ZoneReading] | None, now: float, hidden: Mapping[str, Fault] | None = None
     ) -> None:
-        self._read_at = now if readings else -math.inf
+        self._read_at, self.report = (now, self.report) if readings else (-math.inf, None)
         local = datetime.fromtimestamp(self._clock.time(), self._site.timezone)
         for name, zone in self._zones.items():
             zone.observe(readings[name] if readings else None, now, local, (hidden or {}).get(name))
