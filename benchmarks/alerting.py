@@ -1,23 +1,31 @@
 """Density errors, lead times and false alerts, in simulation: python -m benchmarks.alerting"""
 
+import logging
 from collections.abc import Iterable, Iterator
+from datetime import datetime
+from itertools import product
 
 import numpy as np
 from scipy.signal import lfilter
 
 from benchmarks.measuring import print_table
 from counting.counter import Counter
-from counting.decisions.alerts import Level, LevelState, Limit, step
-from counting.decisions.trend import follow
+from counting.decisions.alerts import Level
 from counting.geometry.zones import Zone, ZoneGrid, ZoneReading
+from crowdgauge.alerts.store import AlertStore
+from crowdgauge.alerts.subjects import ZoneSubject
+from crowdgauge.alerts.zone_monitor import ZoneMonitor
+from crowdgauge.config.limits import Alerts, LimitConfig
 from crowdgauge.simulator.floor_plan import SHAPE, calibration_of, standing_crowd
 from crowdgauge.simulator.hall import Hall
 from crowdgauge.simulator.pinhole import PinholeCamera
 from crowdgauge.simulator.renderer import Renderer
+from crowdgauge.worker.pacing import QUIET
 
 FLOOR = ((7, 10), (13, 10), (13, 15), (7, 15))
 DENSITIES = (1, 2, 3, 4, 5)
-LIMIT = Limit("people", 100, 5, 80, 30)  # the default hold and clear values
+ALERTS, ANY_TIME = Alerts(critical=LimitConfig(people=100)), datetime(2027, 1, 1)
+PACES = {"auto": True, "2": False}
 EVERY_S, NOISE, NOISE_MEMORY_S = 0.5, 0.04, 2
 
 
@@ -44,40 +52,46 @@ def noisy(true: np.ndarray, rng: np.random.Generator) -> list[float]:
     return (true * (1 + NOISE * lfilter([np.sqrt(1 - memory**2)], [1, -memory], rng.normal(size=len(true))))).tolist()
 
 
-def watch(values: Iterable[float]) -> Iterator[tuple[float, bool, float | None]]:
-    """The time, whether the alert stands, and the forecast."""
-    state, trend = LevelState(), None
+def watch(values: Iterable[float], paced: bool) -> Iterator[tuple[float, bool, float | None]]:
+    """The time, whether the alert stands, and the forecast. `paced` skips what `fps: auto` would not count."""
+    zone = ZoneMonitor(ZoneSubject("camera", "all"), AlertStore("benchmark"))
+    zone.configure(ALERTS, "")
     for index, value in enumerate(values):
         now = index * EVERY_S
-        state, trend = step(state, ZoneReading(value), {Level.critical: LIMIT}, now), follow(trend, value, now)
-        yield now, state.level > Level.ok, trend.seconds_to(LIMIT.value)
+        if not paced or zone.needs_attention or now % QUIET.interval_s == 0:
+            zone.observe(ZoneReading(value), now, ANY_TIME)
+            yield now, zone.level > Level.ok, zone.status(fresh=True).seconds_to_critical
 
 
 def build_up_rows() -> Iterator[tuple[object, ...]]:
-    rng = np.random.default_rng(0)
-    for seconds in (60, 180, 600):
-        crossing, leads, delays = 60 + seconds, [], []
-        true = np.interp(np.arange(0, crossing + 120, EVERY_S), [60, crossing + 120], [30, 100 + 120 * 70 / seconds])
-        for _ in range(40):
-            seen = list(watch(noisy(true, rng)))
-            leads.append(crossing - next(now for now, _, wait in seen if now > 60 and wait is not None))
+    for seconds, (name, paced) in product((60, 180, 600), PACES.items()):
+        rng, leads, delays = np.random.default_rng(0), [], []
+        for _ in range(100):
+            start = 60 + rng.uniform(0, QUIET.interval_s)
+            crossing = start + seconds
+            times = np.arange(0, crossing + 120, EVERY_S)
+            true = np.interp(times, [start, crossing + 120], [30, 100 + 120 * 70 / seconds])
+            seen = list(watch(noisy(true, rng), paced))
+            leads.append(crossing - next(now for now, _, wait in seen if now > start and wait is not None))
             delays.append(next(now for now, alert, _ in seen if alert) - crossing)
-        yield seconds, *np.percentile(leads, [50, 10]).round(), *np.percentile(delays, [50, 90]).round()
+        yield seconds, name, *np.percentile(leads, [50, 10]).round(), *np.percentile(delays, [50, 90]).round(1)
 
 
 def steady_rows() -> Iterator[tuple[object, ...]]:
-    rng = np.random.default_rng(1)
-    for share in (0.85, 0.9, 0.95):
+    for share, (name, paced) in product((0.85, 0.9, 0.95), PACES.items()):
         # An alert would stand all day at these levels, so each ten minutes start afresh.
-        spells = [list(watch(noisy(np.full(round(600 / EVERY_S), 100 * share), rng))) for _ in range(144)]
+        rng, steady = np.random.default_rng(1), np.full(round(600 / EVERY_S), 100 * share)
+        spells = [list(watch(noisy(steady, rng), paced)) for _ in range(144)]
+        alerts = sum(any(alert for _, alert, _ in spell) for spell in spells)
         forecasts = np.mean([wait is not None for spell in spells for *_, wait in spell])
-        yield f"{share:.0%}", sum(any(alert for _, alert, _ in spell) for spell in spells), f"{forecasts:.1%}"
+        yield f"{share:.0%}", name, alerts, f"{forecasts:.1%}", sum(map(len, spells)) / 144 / 600
 
 
 if __name__ == "__main__":
+    logging.disable()  # each alert would be logged
     print_table(["camera height, m", *(f"{each} per m²" for each in DENSITIES)], density_rows())
     print_table(
-        ["build-up, s", "lead, median", "lead, worst tenth", "alert delay, median", "delay, worst tenth"],
+        ["build-up, s", "fps", "lead, median", "lead, worst tenth", "alert delay, median", "delay, worst tenth"],
         build_up_rows(),
     )
-    print_table(["steady at", "false alerts a day", "time with a forecast"], steady_rows())
+    print_table(["steady at", "fps", "false alerts a day", "time with a forecast", "readings a second"], steady_rows())

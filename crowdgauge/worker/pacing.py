@@ -6,8 +6,8 @@ from typing import Literal
 from ingest.cadence import Pace
 
 QUIET, ATTENTIVE = Pace(2.0, on_average=False), Pace(0.5)
-ATTENTION_LASTS_S = 10
-ALERT_PRIORITY = 4  # under overload, a camera in alert keeps this many times the others' rate
+DOUBT_LASTS_S = 10
+ALERT_PRIORITY = 4  # under overload, a camera in or near an alert keeps this many times the others' rate
 SLOWEST_UNDER_OVERLOAD_S = 4.0
 STALE_MARGIN_S = 6
 
@@ -15,14 +15,17 @@ STALE_MARGIN_S = 6
 class Pacing:
     def __init__(self) -> None:
         self.pace, self.throttled = QUIET, False
-        self._attentive_until, self._overload_s = -math.inf, 0.0
+        self._deciding, self._doubtful_until, self._overload_s = False, -math.inf, 0.0
 
     @property
     def stale_after_s(self) -> float:
         return 2 * max(self.pace.interval_s, QUIET.interval_s) + STALE_MARGIN_S
 
-    def pay_attention(self, now: float) -> None:
-        self._attentive_until = now + ATTENTION_LASTS_S
+    def note_reading(self, deciding: bool, newly_spoilt: bool, now: float) -> None:
+        """A picture that is spoilt only at times must not be sampled at just those times."""
+        self._deciding = deciding
+        if newly_spoilt:
+            self._doubtful_until = now + DOUBT_LASTS_S
 
     def limit_to(self, overload_s: float) -> None:
         """`overload_s` is the shortest interval that the machine can keep for every camera."""
@@ -30,10 +33,11 @@ class Pacing:
 
     def update(self, fps: Literal["auto", "all"] | float, in_alert: bool, now: float) -> Pace:
         if fps == "auto":
-            asked = ATTENTIVE if now < self._attentive_until else QUIET
+            asked = ATTENTIVE if self._deciding or now < self._doubtful_until else QUIET
         else:
             asked = Pace(0 if fps == "all" else 1 / fps)
-        affordable_s = min(self._overload_s / (ALERT_PRIORITY if in_alert else 1), SLOWEST_UNDER_OVERLOAD_S)
+        priority = ALERT_PRIORITY if in_alert or self._deciding else 1
+        affordable_s = min(self._overload_s / priority, SLOWEST_UNDER_OVERLOAD_S)
         self.throttled = affordable_s > asked.interval_s
         self.pace = Pace(affordable_s) if self.throttled else asked
         return self.pace

@@ -186,10 +186,8 @@ class CameraPipeline:
         was_unusable, whole = self._unusable, self._zones[WHOLE_PICTURE].hidden
         usable = len(self._hidden()) < len(self._zones)
         self._unusable = (whole, self._inspection.explain(whole)) if whole and not usable else None
-        # A picture that is spoilt only at times must not be sampled at just those times.
-        needed = self._demand or any(zone.needs_attention for zone in self._zones.values())
-        if needed or not (usable or was_unusable):
-            self._pacing.pay_attention(now)
+        deciding = self._demand == "attention" or any(zone.needs_attention for zone in self._zones.values())
+        self._pacing.note_reading(deciding, newly_spoilt=not (usable or was_unusable), now=now)
         self._set_pace(now)
         return usable
 
