@@ -13,10 +13,11 @@ from av.video import VideoStream
 
 from ingest.address import Address
 from ingest.errors import Fault, SourceError
+from ingest.ffmpeg_log import PacketLoss, forget_losses
 from ingest.net.http_source import open_http
+from ingest.net.pauses import Pauses
 from ingest.net.rtsp import RTSP_TIMEOUT_S, open_rtsp
 from ingest.net.tls import Trust
-from ingest.rtp import PacketLoss, forget_losses
 
 Packet: TypeAlias = "av.Packet[VideoStream]"
 
@@ -31,7 +32,10 @@ FILE_OPTIONS = {
 
 @contextmanager
 def connect(
-    address: Address, trust: Trust | None = None, wait_for_next: Callable[[], bool] = lambda: True
+    address: Address,
+    trust: Trust | None = None,
+    wait_for_next: Callable[[], bool] = lambda: True,
+    pauses: Pauses | None = None,
 ) -> Iterator[VideoStream]:
     """The source's video stream. `wait_for_next` paces a camera that gives snapshots, and ends it by saying False."""
     forget_losses()
@@ -39,7 +43,7 @@ def connect(
     if address.scheme == "file":
         opening = _open_file(address)
     elif address.scheme.startswith("rtsp"):
-        opening = open_rtsp(address, trust or Trust())
+        opening = open_rtsp(address, trust or Trust(), pauses or Pauses())
     else:
         opening = open_http(address, trust or Trust(), wait_for_next)
     with opening as container:

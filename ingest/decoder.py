@@ -1,6 +1,7 @@
 """Decoding only the packets that a wanted picture depends on, and never handing out a damaged one."""
 
 import logging
+from collections import deque
 from functools import cache
 from typing import cast
 
@@ -12,11 +13,13 @@ from av.video.codeccontext import VideoCodecContext
 from ingest.bitstream import Bitstream
 from ingest.connection import MAX_PIXELS, Packet
 from ingest.h264 import Continuity
+from ingest.hevc import decode_guarded
 from ingest.timing import KeyframeRhythm
 
 log = logging.getLogger(__name__)
 
 MAX_HELD_BYTES = 8 * 2**20
+MAX_UNFILTERED_PICTURES = 16  # after a keyframe; the error grows with each
 GPU_CODECS = ("h264", "hevc")
 # All cameras share the device's primary context, since one of their own would take about 400 MB each.
 # FFmpeg may not fall back by itself, or we could not tell which decoder is at work.
@@ -29,7 +32,9 @@ class Decoder:
     def __init__(self, stream: VideoStream, gpu: bool = False) -> None:
         self.codec: str = stream.codec_context.codec.canonical_name
         self._stream_context, self._bitstream = stream.codec_context, Bitstream(stream)
-        self._strict = True
+        self._strict, self._loop_filter = True, True
+        self._decoded_by_group = deque([0], maxlen=3)
+        self.will_shrink = False  # its pictures, by so much that the edges of their blocks do not show
         self._context = self._open(gpu and self.codec in GPU_CODECS and gpu_can_decode())
         self._continuity = Continuity() if self.codec == "h264" else None
         self._rhythm = KeyframeRhythm(stream.time_base)
@@ -61,6 +66,7 @@ class Decoder:
                 if self._held or not self.intact:
                     self._skipped = True
                 self._forget()
+                self._choose_loop_filter()
             self.intact = True
         if self.intact:
             self._held.append(packet)
@@ -92,9 +98,19 @@ class Decoder:
             self._keyframes_stand_alone = False
         return frame
 
+    def _choose_loop_filter(self) -> None:
+        """It takes a fifth of the time. Pictures that build on unfiltered ones drift, so only a few in a row may."""
+        few = max(self._decoded_by_group) <= MAX_UNFILTERED_PICTURES and self._keyframes_stand_alone
+        self._decoded_by_group.append(0)
+        wanted = not (few and self.will_shrink)
+        if wanted != self._loop_filter and self.codec in GPU_CODECS and not self._context.is_hwaccel:
+            self._loop_filter, self._skipped = wanted, True
+            self._context = self._open(gpu=False)
+
     def _decode(self, show_last: bool) -> av.VideoFrame | None:
         held, frame = self._held, None
         self._forget()
+        self._decoded_by_group[-1] += len(held)
         if held and self._skipped:
             self._context.flush_buffers()
             self._skipped, self._restart_pts = False, held[0].pts
@@ -112,8 +128,8 @@ class Decoder:
                 if self._continuity:
                     self._continuity.follows(parameter_sets, keyframe=True)
             if packet is None or self._is_sound(packet):
-                frames = [] if packet and self._is_orphan(packet) else self._context.decode(packet)
-                if not any(frame.is_corrupt for frame in frames):
+                frames = [] if packet and self._is_orphan(packet) else self._frames_of(packet)
+                if frames is not None and not any(frame.is_corrupt for frame in frames):
                     return frames[-1] if frames else None
         except av.FFmpegError as error:
             if self._context.is_hwaccel and packet is not None and packet.is_keyframe:
@@ -127,6 +143,11 @@ class Decoder:
         self.damaged += 1
         self.abandon()
         return None
+
+    def _frames_of(self, packet: "Packet | None") -> list[av.VideoFrame] | None:
+        if packet is not None and self.codec == "hevc" and not self._context.is_hwaccel:
+            return decode_guarded(self._context, packet)
+        return self._context.decode(packet)
 
     def _is_sound(self, packet: Packet) -> bool:
         continuity = self._continuity
@@ -152,6 +173,8 @@ class Decoder:
             context.extradata = self._bitstream.extradata
         context.thread_count = 1  # cameras are the unit of parallel work
         context.options = {"err_detect": "explode" if self._strict else "0", "max_pixels": str(MAX_PIXELS)}
+        if not self._loop_filter:
+            context.options["skip_loop_filter"] = "all"
         return context
 
 

@@ -6,15 +6,16 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from av.video import VideoStream
 
-from ingest.address import Address
 from ingest.cadence import Pace
 from ingest.connection import Packet, connect, packets
 from ingest.errors import Fault, SourceError
 from ingest.health import EXPLANATIONS
 from ingest.net.backoff import login_delay_s
+from ingest.net.pauses import MAX_PAUSE_S, Pauses
 from ingest.sampler import Sampler
 from ingest.sampler import StreamFacts as StreamFacts
 from ingest.sampler import sample as sample
@@ -37,22 +38,24 @@ SELF_PACED_FORMATS = {"rtsp", "mpjpeg"}
 CATCH_UP = 0.98  # segmented live streams play slightly fast, or a camera's quick clock would build a delay
 
 
+class Arrival(NamedTuple):
+    packet: Packet
+    at: float
+    backlog_s: float  # for how long it has lain unread
+    was_awaited: bool  # so nothing lies unread behind it, whatever the time stamps say
+
+
 class Feed:
     """`deliver` is called on the thread that calls `run`. Any thread may set `pace`, and read the other attributes."""
 
     def __init__(
         self,
         name: str,
-        source: Source | Address,
+        source: Source,
         pace: Pace,
         size_for: SizeFor,
         deliver: Callable[[Frame], None],
-        gpu: bool = False,
-        rotate: int = 0,
-        trust_stamps: bool = True,
     ) -> None:
-        if isinstance(source, Address):
-            source = Source(source, rotate=rotate, gpu=gpu, trust_stamps=trust_stamps)
         self.pace = pace
         self.problem: SourceError | None = SourceError(Fault.CONNECTING, "connecting")
         self.facts: StreamFacts | None = None
@@ -102,9 +105,10 @@ class Feed:
     def attempt(self) -> SourceError | None:
         """Read until the source fails or we are stopped. A file that has played through is no failure."""
         self._snapshot_asked_at = time.monotonic()
+        pauses = Pauses()
         try:
-            with connect(self._source.address, self._source.trust, self._wait_for_next_snapshot) as stream:
-                self._read(stream)
+            with connect(self._source.address, self._source.trust, self._wait_for_next_snapshot, pauses) as stream:
+                self._read(stream, pauses)
         except SourceError as error:
             error.__context__ = None  # tracebacks keep buffers alive
             return error.with_traceback(None)
@@ -126,14 +130,15 @@ class Feed:
             self._stop.wait(min(left_s, 0.5))
         return False
 
-    def _read(self, stream: VideoStream) -> None:
+    def _read(self, stream: VideoStream, pauses: Pauses) -> None:
         sampler = Sampler(stream, self._source, self._size_for, self._keyframes)
         decoder, damaged_in_a_row = sampler.decoder, 0
         lateness, connected = self._lateness_of(stream), time.monotonic()
         if self.problem and not self._link_is_slow:
             self.problem = SourceError(Fault.NO_KEYFRAME, "connected; waiting for a whole picture")
-        for packet, arrived, backlog_s in self._arrivals(stream):
-            late = lateness is not None and self._is_late(lateness.at(packet, arrived), arrived - connected)
+        for packet, arrived, backlog_s, was_awaited in self._arrivals(stream):
+            late_s = lateness.at(packet, arrived) if lateness else 0
+            late = lateness is not None and self._is_late(late_s, arrived - connected)
             if backlog_s > MAX_BACKLOG_S and decoder.intact:
                 self.dropped["behind"] += 1
                 decoder.abandon()
@@ -150,6 +155,9 @@ class Feed:
                 decoder.damaged = 0
                 if damaged_in_a_row >= MAX_DAMAGED:  # a new connection brings the stream's parameters afresh
                     raise SourceError(Fault.UNREADABLE, "every picture arrives damaged")
+            pauses.count(packet.size, packet.is_keyframe, arrived)
+            if was_awaited and late_s < MAX_PAUSE_S:
+                pauses.wait(sampler.idle_until(self.pace))
 
     def _lateness_of(self, stream: VideoStream) -> Lateness | None:
         """None for a source whose time stamps are not the camera's clock."""
@@ -165,8 +173,7 @@ class Feed:
             self._link_is_slow = False
         return self._link_is_slow or late_s > MAX_LATE_S
 
-    def _arrivals(self, stream: VideoStream) -> Iterator[tuple[Packet, float, float]]:
-        """Each packet, when it arrived, and for how long it has waited since."""
+    def _arrivals(self, stream: VideoStream) -> Iterator[Arrival]:
         self_paced = stream.container.format.name in SELF_PACED_FORMATS and not self._is_file
         speed = 1 if self._is_file else CATCH_UP
         steps, backlog_s, busy_s = Steps(stream.time_base), 0.0, 0.0
@@ -180,7 +187,7 @@ class Feed:
                 return
             now = time.monotonic()
             backlog_s = backlog_after(backlog_s, busy_s, now - idle_from, step_s)
-            yield packet, now - backlog_s, backlog_s
+            yield Arrival(packet, now - backlog_s, backlog_s, not backlog_s and now - idle_from > step_s / 4)
             idle_from = time.monotonic()
             busy_s = idle_from - now
 

@@ -11,7 +11,7 @@ from ingest.sampler import Sampler, StreamFacts
 from ingest.scaler import SizeFor
 from ingest.slots import Frame
 from ingest.source import Source
-from ingest.timing import Timeline
+from ingest.timing import Timeline, stamp_s
 
 
 class Playback:
@@ -39,7 +39,7 @@ class Playback:
             sampler, timeline = Sampler(stream, self._camera, self._size_for, self._keyframes), Timeline.of(stream)
             started_at, found = self._next_file_at, False
             for packet in packets(stream):
-                now = started_at + timeline.at(None if packet.dts is None else float(packet.dts * packet.time_base))
+                now = started_at + timeline.at(stamp_s(packet))
                 self._next_file_at = now + timeline.frame_s
                 if frame := sampler.take(packet, now, self.pace):
                     self.problem, self.facts, self._keyframes, found = None, sampler.facts, frame.keyframes, True

@@ -14,12 +14,19 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class LaterPicture:
+    rgb: NDArray[np.uint8]
+    gap_s: float
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Frame:
     rgb: NDArray[np.uint8]
     source_size: tuple[int, int]
     received: float  # on the monotonic clock
     keyframes: int  # how many the camera has sent so far
     late: bool = False  # it shows the past
+    later: LaterPicture | None = None  # for measuring motion
     grey: Grey = field(init=False)  # the thumbnail that every check looks at
 
     def __post_init__(self) -> None:

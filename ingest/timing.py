@@ -99,6 +99,10 @@ class Lateness:
         return self._late_s
 
 
+def stamp_s(packet: Packet) -> float | None:
+    return None if packet.dts is None else float(packet.dts * packet.time_base)
+
+
 def frame_rate(stream: VideoStream) -> float:
     """A file with no usable time stamps claims a rate such as 90000."""
     stated = (stream.average_rate, stream.guessed_rate, stream.codec_context.framerate)

@@ -13,6 +13,7 @@ from ingest.address import Address, request_url
 from ingest.errors import Fault, SourceError, network_error, status_error
 from ingest.net.auth import challenges
 from ingest.net.container import NO_PROBING, open_through
+from ingest.net.pauses import Pauses
 from ingest.net.rtsp_proxy import RtspProxy
 from ingest.net.rtsp_wire import RtspMessage, RtspPeer
 from ingest.net.session import Session
@@ -34,16 +35,18 @@ UDP_OPTIONS = {
 
 
 @contextmanager
-def open_rtsp(address: Address, trust: Trust) -> Iterator[InputContainer]:
+def open_rtsp(address: Address, trust: Trust, pauses: Pauses) -> Iterator[InputContainer]:
     login, _, _ = urlsplit(address.secret_url).netloc.rpartition("@")
     if not address.origin.tls and len(login) < MAX_LOGIN_BYTES and (container := _open_directly(address)):
+        pauses.possible = True
         with container:
             yield container
         return
     options = OPTIONS if address.origin.tls else OPTIONS | UDP_OPTIONS  # UDP would leave the encrypted connection
-    with closing(RtspProxy(address, trust)) as proxy:
+    with closing(RtspProxy(address, trust, pauses)) as proxy:
         try:
             with open_through(proxy, proxy.url, options, RTSP_TIMEOUT_S) as container:
+                pauses.possible = not proxy.over_udp
                 yield container
         except SourceError as error:
             if proxy.over_udp and error.fault is Fault.STALLED:

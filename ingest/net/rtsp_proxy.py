@@ -14,6 +14,7 @@ from functools import partial
 
 from ingest.address import Address, Origin, request_url
 from ingest.errors import Fault, SourceError, network_error, status_error
+from ingest.net.pauses import Pauses
 from ingest.net.rtsp_wire import OK, RtspMessage, RtspPeer, readable
 from ingest.net.session import Session
 from ingest.net.tls import Trust, dial
@@ -28,10 +29,10 @@ NO_TCP_STATUSES = (400, 405, 406, 415, 451, 459, 461, 500, 501, 551)  # all of w
 class RtspProxy:
     """Serves the one client that knows `url`. If that client fails, `problem` may hold the cause."""
 
-    def __init__(self, address: Address, trust: Trust) -> None:
+    def __init__(self, address: Address, trust: Trust, pauses: Pauses) -> None:
         self.problem: SourceError | None = None
         self.over_udp = False
-        self._session, self._trust = Session(address), trust
+        self._session, self._trust, self._pauses = Session(address), trust, pauses
         self._camera_url, self._origin = request_url(address.secret_url), address.origin
         self._camera = self._dial(self._origin)
         self._listener = socket.create_server(("127.0.0.1", 0))
@@ -72,7 +73,7 @@ class RtspProxy:
                     self._forward(request, self._camera_url)
             if self._camera in ready:
                 self._camera.replies()
-                time.sleep(BATCH_S)
+                time.sleep(max(self._pauses.until - time.monotonic() - BATCH_S / 4, BATCH_S))
 
     def _requests(self) -> list[RtspMessage]:
         try:

@@ -48,6 +48,20 @@ def test_the_tail_of_a_group_is_left_out():
     assert play(50, Pace(1))[1] < 0.55
 
 
+@pytest.mark.parametrize(("gop_frames", "gap_s", "decoded_frames"), [(50, 1.5, 14), (75, 2, 26), (100, 1.5, 64)])
+def test_a_gap_is_kept_with_the_cheap_frames_just_after_a_keyframe(gop_frames, gap_s, decoded_frames):
+    samples, decoded = play(gop_frames, Pace(gap_s, on_average=False), seconds=600)
+    assert np.diff(samples).max() <= gap_s + 0.041
+    assert decoded * gop_frames == pytest.approx(decoded_frames, abs=1)
+
+
+@given(st.integers(1, 400), st.sampled_from([0.3, 0.5, 1, 1.5]))
+def test_no_gap_is_longer_than_asked_and_few_samples_are_spare(gop_frames, gap_s):
+    samples, _ = play(gop_frames, Pace(gap_s, on_average=False), jitter_s=0.03)
+    assert np.diff(samples).max() <= 1.1 * gap_s + 0.08
+    assert len(samples) <= 2 * 120 / gap_s
+
+
 def test_every_frame_is_taken_when_asked():
     assert len(play(50, Pace(0), seconds=4)[0]) == 100
 

@@ -1,5 +1,3 @@
-import itertools
-
 import av
 import numpy as np
 import pytest
@@ -49,10 +47,8 @@ def test_samples_are_exact_fresh_and_on_pace(tmp_path, codec, tuning, interval_s
     assert decoder.damaged <= ("open-gop" in tuning)
 
 
-# Not a cut HEVC packet: whether FFmpeg notices one depends on its bytes, as docs/cameras.md says.
-@pytest.mark.parametrize(
-    ("codec", "harm"), [("h264", "cut"), *itertools.product(["h264", "hevc"], ["lost", "lost keyframe"])]
-)
+@pytest.mark.parametrize("codec", ["h264", "hevc"])
+@pytest.mark.parametrize("harm", ["lost", "cut", "lost keyframe"])
 def test_nothing_is_counted_between_damage_and_the_next_keyframe(tmp_path, codec, harm):
     harmed = 25 if harm == "lost keyframe" else 30
 
@@ -63,6 +59,23 @@ def test_nothing_is_counted_between_damage_and_the_next_keyframe(tmp_path, codec
     assert [index for index, _ in found if harmed <= index < 50] == []
     assert len([index for index, _ in found if index >= 50]) == 25
     assert decoder.damaged == 1
+
+
+@pytest.mark.parametrize("tuning", ["bframes=0", "bframes=0:wpp=0"])
+def test_hevc_keyframes_that_lack_their_end_are_noticed_wherever_they_are_cut(tmp_path, tuning):
+    """Without wavefronts, which few cameras use, FFmpeg by itself notices hardly any."""
+    with connect(Address.of_file(numbered_clip(tmp_path / "c.ts", 25, "hevc", 0.2, tuning))) as stream:
+        keyframes, missed = [bytes(packet) for packet in packets(stream) if packet.is_keyframe], []
+        for data in keyframes:
+            picture_bytes = len(data.rpartition(b"\0\0\1")[2])
+            for lost_share in np.linspace(0.1, 0.9, 10):
+                cut, decoder = av.Packet(len(data) - round(picture_bytes * lost_share)), Decoder(stream)
+                cut.update(data[: cut.size])
+                cut.is_keyframe = True
+                decoder.add(cut)
+                missed.append(decoder.picture() is not None)
+    assert len(missed) == 50
+    assert sum(missed) <= 2
 
 
 @pytest.mark.parametrize("gop", [16, 17, 18, 49, 50, 51])

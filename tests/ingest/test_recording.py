@@ -1,5 +1,6 @@
 """Video files as people have them."""
 
+import math
 import subprocess
 
 import av
@@ -11,11 +12,11 @@ from tests.support.clips import number_of, numbered_clip
 from tests.support.needs import need_program
 
 
-def read(path):
+def read(path, fps=None):
     """The frames' numbers, and the error that followed them."""
     numbers = []
     try:
-        for frame in read_video(path, lambda *size: size):
+        for frame in read_video(path, lambda *size: size, fps):
             numbers.append(number_of(frame.rgb))
     except SourceError as error:
         return numbers, str(error)
@@ -32,17 +33,29 @@ def test_every_frame_comes_once_and_in_order(tmp_path, name):
     assert read(numbered_clip(tmp_path / name, 60, tuning="bframes=2")) == (list(range(60)), None)
 
 
+@pytest.mark.parametrize("name", ["c.mp4", "c.mkv", "c.avi", "c.ts", "c.h264", "c.hevc"])
+@pytest.mark.parametrize("fps", [0.7, 4, 100])
+def test_some_frames_a_second_are_the_very_frames_of_a_full_decode(tmp_path, name, fps):
+    clip = numbered_clip(tmp_path / name, 60, "hevc" if "hevc" in name else "h264")
+    every, some = (list(read_video(clip, lambda *size: size, each)) for each in (None, fps))
+    assert [frame.index for frame in some] == sorted({math.ceil(n * 25 / fps) for n in range(int(59 / 25 * fps) + 1)})
+    for frame in some:
+        assert (frame.time_s, frame.rgb.tobytes()) == (every[frame.index].time_s, every[frame.index].rgb.tobytes())
+
+
 def test_a_trimmed_video_is_not_called_cut_short(tmp_path):
     trimmed = ffmpeg(
         "-ss", "1.6", "-i", numbered_clip(tmp_path / "c.mp4", gop_s=4), "-c", "copy", tmp_path / "trimmed.mp4"
     )
     assert read(trimmed) == (list(range(40, 100)), None)
+    assert read(trimmed, fps=1) == ([40, 65, 90], None)
 
 
 def test_a_capture_that_begins_between_keyframes_is_read_from_the_first(tmp_path):
     whole = numbered_clip(tmp_path / "c.ts").read_bytes()
     (tmp_path / "late.ts").write_bytes(whole[len(whole) * 3 // 8 // 188 * 188 :])
     assert read(tmp_path / "late.ts") == (list(range(50, 100)), None)
+    assert read(tmp_path / "late.ts", fps=1) == ([50, 75], None)
 
 
 def test_a_download_that_broke_off_is_counted_as_far_as_it_goes_and_reported(tmp_path):
@@ -52,6 +65,7 @@ def test_a_download_that_broke_off_is_counted_as_far_as_it_goes_and_reported(tmp
     whole.write_bytes(whole.read_bytes()[: whole.stat().st_size // 2])
     numbers, error = read(whole)
     assert (numbers[:30], bool(error)) == (list(range(30)), True)
+    assert read(whole, fps=0.1)[1]
 
 
 def test_damage_costs_only_its_group_and_is_reported(tmp_path):
@@ -62,6 +76,7 @@ def test_damage_costs_only_its_group_and_is_reported(tmp_path):
         file.seek(position)
         file.write(b"\xff" * 8)
     assert read(clip) == ([*range(30), *range(50, 100)], "damaged: 20 of its 100 frames were left out")
+    assert read(clip, fps=2.5) == ([0, 10, 20, 50, 60, 70, 80, 90], "damaged: 20 of its 100 frames were left out")
 
 
 def test_a_recording_with_wide_pixels_is_stretched(tmp_path):

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from ingest.address import parse_address
 from ingest.errors import Fault
+from ingest.net.pauses import Pauses
 from ingest.net.rtsp_proxy import RtspProxy
 from ingest.net.rtsp_wire import RtspPeer, readable
 from ingest.net.tls import Trust
@@ -164,7 +165,7 @@ def test_a_session_is_kept_alive_through_a_change_of_nonce(pictures):
 
 def test_the_proxy_serves_nobody_who_lacks_its_secret(pictures):
     with RtspCamera(pictures, Guard("Basic")) as camera:
-        proxy = RtspProxy(parse_address(camera.url, USER, PASSWORD), Trust())
+        proxy = RtspProxy(parse_address(camera.url, USER, PASSWORD), Trust(), Pauses())
         origin = parse_address(proxy.url).origin
         with closing(proxy), socket.create_connection(origin[:2]) as stranger:
             stranger.sendall(f"DESCRIBE rtsp://{origin}/live RTSP/1.0\r\nCSeq: 1\r\n\r\n".encode())

@@ -24,9 +24,9 @@ def remuxed(clip, *options):
     return subprocess.run(command, check=True, capture_output=True).stdout
 
 
-@pytest.fixture(scope="module")
-def clip(tmp_path_factory):
-    return numbered_clip(tmp_path_factory.mktemp("stamps") / "c.mp4", 50, tuning="bframes=2")
+@pytest.fixture(scope="module", params=["bframes=2", "bframes=0"])
+def clip(tmp_path_factory, request):
+    return numbered_clip(tmp_path_factory.mktemp("stamps") / "c.mp4", 50, tuning=request.param)
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,8 @@ def test_recordings_that_were_joined_are_read_to_the_end(tmp_path, clip, first, 
     assert each_second(tmp_path / "both.ts") == [(0, 0), (25, 1), (0, 2), (25, 3)]
 
 
-def test_joined_recordings_with_other_track_numbers_lose_only_their_seam_and_say_so(tmp_path, clip):
+def test_joined_recordings_with_other_track_numbers_lose_only_their_seam_and_say_so(tmp_path):
+    clip = numbered_clip(tmp_path / "c.mp4", 50, tuning="bframes=2")
     (tmp_path / "both.ts").write_bytes(remuxed(clip) + remuxed(clip, "-mpegts_start_pid", "0x200"))
     times_s = []
     with pytest.raises(SourceError, match="damaged: 1 of"):

@@ -1,0 +1,59 @@
+"""Damage of which the only sign is a line in FFmpeg's log, written on the thread that reads or decodes the stream.
+
+When RTP packets are lost, FFmpeg joins what is left of a picture, and its HEVC decoder makes a smeared one of that with
+no error. It does the same with a picture that a recorder passes on without its end.
+"""
+
+import logging
+import threading
+
+import av.logging
+
+
+class _Unseen(threading.local):
+    lost_packets = False
+    impossible_value = False
+
+
+class _Listener(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        line = str(record.msg)
+        if line.startswith("RTP:"):  # "missed N packets", "bad cseq" or "dropping old packet"
+            _unseen.lost_packets = True
+        elif line.startswith("CABAC_MAX_BIN"):
+            _unseen.impossible_value = True
+
+
+_unseen = _Unseen()
+_ffmpeg_log = logging.getLogger("libav")
+_ffmpeg_log.addHandler(_Listener())
+_ffmpeg_log.setLevel(logging.WARNING)
+_ffmpeg_log.propagate = False  # its lines may hold a URL with its password
+av.logging.set_level(av.logging.WARNING)
+av.logging.set_skip_repeated(False)
+
+
+def forget_losses() -> None:
+    """Call before a stream is opened, since opening reads its first packets."""
+    _unseen.lost_packets = False
+
+
+def decoded_an_impossible_value() -> bool:
+    """Whether an HEVC decoder has, on this thread, since the last call."""
+    found, _unseen.impossible_value = _unseen.impossible_value, False
+    return found
+
+
+class PacketLoss:
+    """For one stream, on the thread that reads it."""
+
+    def __init__(self) -> None:
+        self._pictures_in_doubt = 0
+
+    def touches_next_picture(self) -> bool:
+        """A picture is handed over once the next has begun, so a loss may belong to either."""
+        if _unseen.lost_packets:
+            _unseen.lost_packets, self._pictures_in_doubt = False, 2
+        in_doubt = self._pictures_in_doubt > 0
+        self._pictures_in_doubt = max(self._pictures_in_doubt - 1, 0)
+        return in_doubt
