@@ -76,7 +76,7 @@ def _differences(camera: CameraConfig, settings: Mapping[str, Any], stream: obje
 
 def _over_onvif(site: Site) -> AskDevice:
     defaults = site.defaults
-    trust = Trust(PinFolder(site.data_dir))
+    trust = Trust(PinFolder(site.data_dir), defaults.fingerprint, defaults.ca_file)
 
     @cache  # a recorder has a row for each channel, and is asked once
     def streams_of(device: Address) -> "list[Stream] | SourceError":
