@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
 from counting.decisions.alerts import Level, Limit, Measure, value_of
 from counting.decisions.trend import Trend, follow
@@ -11,7 +12,7 @@ from crowdgauge.alerts.store import AlertStore
 from crowdgauge.alerts.subjects import Subject
 from crowdgauge.alerts.tracker import AlertTracker
 from crowdgauge.config.limits import Alerts
-from crowdgauge.store.status import LimitStatus, ZoneStatus
+from crowdgauge.store.status import MOTION_FIELDS, LimitStatus, ZoneStatus
 from ingest.errors import Fault
 
 NEAR_LIMIT = 0.75
@@ -56,8 +57,10 @@ class ZoneMonitor:
 
     def tops_limits(self, reading: ZoneReading) -> bool:
         """Then no number of missed people would change the level."""
-        limits = self._tracker.limits
-        return bool(limits) and all((limit.measured(reading) or 0) >= limit.value for _, limit in limits)
+        limits = [limit for _, limit in self._tracker.limits]
+        crowding = [limit for limit in limits if limit.measure in ("people", "density")]
+        crowding = crowding or [limit for limit in limits if limit.measure == "stalled"]  # a crush has no flow
+        return bool(crowding) and all((limit.measured(reading) or 0) >= limit.value for limit in crowding)
 
     def status(self, fresh: bool) -> ZoneStatus:
         tracker, state, reading = self._tracker, self._tracker.state, self._reading if fresh else None
@@ -73,6 +76,7 @@ class ZoneMonitor:
         )
         if reading is None or reading.people is None:
             return unmeasured
+        motion: dict[str, Any] = {name: getattr(reading.motion, name, None) for name in MOTION_FIELDS}
         slope = trend.per_second if (trend := self._trends["people"]) else None
         forecasts = (self._seconds_to(limit) for level, limit in tracker.limits if level == Level.critical)
         return replace(
@@ -85,6 +89,7 @@ class ZoneMonitor:
             people_per_minute=None if slope is None else 60 * slope,
             seconds_to_critical=min((seconds for seconds in forecasts if seconds is not None), default=None),
             confirming=confirming.name if (confirming := tracker.confirming) else None,
+            **motion,
         )
 
     def _misleads(self, reading: ZoneReading) -> bool:
@@ -98,5 +103,5 @@ class ZoneMonitor:
         return False
 
     def _seconds_to(self, limit: Limit) -> float | None:
-        trend = self._trends[limit.measure]
+        trend = self._trends.get(limit.measure)
         return trend.seconds_to(limit.value) if trend else None

@@ -8,11 +8,12 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
 
-from counting.decisions.alerts import Level, Limit, Measure
+from counting.decisions.alerts import Level, Limit, Measure, MotionMeasure
 from counting.schema import Strict
 from crowdgauge.config.values import Seconds, as_list, problem
 
 CLEAR_SHARE = 0.8
+STALLED_PER_M2 = 2.5  # past the density at which a walkway carries most
 DAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 DAYS: tuple[Day, ...] = get_args(Day)
@@ -39,14 +40,38 @@ def _date(text: object) -> date:
         raise ValueError("expected a date as year-month-day, such as 2027-03-14") from None
 
 
+def _share(given: object) -> object:
+    text = str(given).strip()
+    try:
+        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        share = 0
+    if not 0 < share < 0.5:
+        raise ValueError("expected a share below one half, such as 0.2 or 20%; the larger stream is the main one")
+    return share
+
+
+def _stalled(given: object) -> object:
+    if (word := str(given).lower()) in ("true", "yes", "on", "false", "no", "off"):
+        return STALLED_PER_M2 if word in ("true", "yes", "on") else None
+    return given
+
+
+PerSquareMetre = Annotated[float, Field(gt=0, le=12)]
+
+
 class Amounts(Strict):
     people: PositiveFloat | None = None
-    density: Annotated[float, Field(gt=0, le=12)] | None = None
+    density: PerSquareMetre | None = None
+    flow: Annotated[float, Field(gt=0, le=300)] | None = None
+    counterflow: Annotated[float, BeforeValidator(_share)] | None = None
+    stalled: Annotated[PerSquareMetre | None, BeforeValidator(_stalled)] = None
+    pressure: Annotated[float, Field(gt=0, le=100)] | None = None
 
     @model_validator(mode="after")
     def _some_measure(self) -> Self:
         if not self.values:
-            raise ValueError('give "people", "density" or both')
+            raise ValueError('give "people", "density" or both, or a limit on motion: "flow", "counterflow", "stalled"')
         return self
 
     @cached_property
@@ -129,6 +154,19 @@ class Alerts(Strict):
         return {
             level: limit for level, limit in ((Level.warning, self.warning), (Level.critical, self.critical)) if limit
         }
+
+    @cached_property
+    def measures(self) -> frozenset[Measure]:
+        return frozenset(measure for limit in self.by_level().values() for measure in limit.values)
+
+    @property
+    def need_motion(self) -> bool:
+        return not self.measures.isdisjoint(get_args(MotionMeasure))
+
+    @property
+    def need_calibration(self) -> Measure | None:
+        """A measure among them that is in metres."""
+        return min(self.measures - {"people", "counterflow"}, default=None)
 
     def at(self, local: datetime) -> Limits:
         limits: dict[Measure, dict[Level, Limit]] = {}
