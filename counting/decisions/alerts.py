@@ -13,6 +13,9 @@ Measure = Literal["people", "density", MotionMeasure]
 MIN_WALKING = 5  # people; among fewer, counterflow raises no alert
 TOP_SPEED_M_S = 2.0  # of a crowd whose motion is not known
 READING_LASTS_S, LONGEST_GAP_S = 1, 10  # between spells of doubt, a reading stands for this much hold time
+NEAR_LIMIT = 0.75
+CROSSING_S = 1  # from near a limit, a crossing is dated at most this long after the last reading under the limit
+SHORT_HOLD_S, END_OF_HOLD_S = 3, 5
 
 
 class Level(IntEnum):
@@ -80,6 +83,7 @@ class Timer:
     seen_at: float | None = None
     doubted: bool = False  # since then
     clear_since: float | None = None
+    near: bool = False
 
     @property
     def confirming(self) -> bool:
@@ -111,6 +115,13 @@ def step(state: LevelState, reading: ZoneReading | None, limits: Mapping[Level, 
     return LevelState(max(standing), timers)
 
 
+def is_deciding(timer: Timer, limit: Limit) -> bool:
+    """Whether more readings could raise this level sooner, or keep noise from raising it."""
+    if timer.above or timer.above_s > 0:
+        return limit.hold_s - timer.above_s <= END_OF_HOLD_S
+    return timer.near and limit.hold_s < SHORT_HOLD_S
+
+
 def _tick(timer: Timer, reading: ZoneReading | None, limit: Limit, now: float) -> Timer:
     value, at_most = limit.measured(reading), limit.at_most(reading)
     above = value is not None and value >= limit.value
@@ -119,7 +130,10 @@ def _tick(timer: Timer, reading: ZoneReading | None, limit: Limit, now: float) -
     elapsed = 0 if timer.seen_at is None else now - timer.seen_at
     if timer.doubted:
         elapsed = min(elapsed, READING_LASTS_S) if elapsed <= LONGEST_GAP_S else 0
-    # The time between two readings on different sides belongs to neither.
-    change = 0 if above != timer.above else elapsed if above else -elapsed
+    if above == timer.above:
+        change = elapsed if above else -elapsed
+    else:  # the time between two readings on different sides belongs to neither, unless that would delay an alert
+        change = min(max(elapsed - CROSSING_S, 0), CROSSING_S) if above and timer.near else 0
+    near = value is not None and value >= NEAR_LIMIT * limit.value
     clear_since = None if at_most >= limit.clear else now if timer.clear_since is None else timer.clear_since
-    return Timer(min(max(timer.above_s + change, 0), limit.hold_s), above, now, False, clear_since)
+    return Timer(min(max(timer.above_s + change, 0), limit.hold_s), above, now, False, clear_since, near)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from counting.decisions.alerts import Level, LevelState, Limit, Measure, step
+from counting.decisions.alerts import Level, LevelState, Limit, Measure, is_deciding, step
 from counting.geometry.zones import ZoneReading
 from crowdgauge.alerts.events import EventLevel
 from crowdgauge.alerts.state import AlertState, Basis
@@ -46,6 +46,12 @@ class AlertTracker:
     def confirming(self) -> Level | None:
         above = (level for hold in self._holds.values() for level, timer in hold.timers.items() if timer.confirming)
         return max((level for level in above if level > self.level), default=None)
+
+    @property
+    def deciding(self) -> bool:
+        """Whether a higher level is about to be decided."""
+        timers = ((self._holds.get(limit.measure, LevelState()).timers.get(at), at, limit) for at, limit in self.limits)
+        return any(timer and at > self.level and is_deciding(timer, limit) for timer, at, limit in timers)
 
     def set_limits(self, limits: Limits, setup: str) -> None:
         """`setup` is a checksum of what is measured, and how."""

@@ -15,8 +15,7 @@ from crowdgauge.config.limits import Alerts
 from crowdgauge.store.status import MOTION_FIELDS, LimitStatus, ZoneStatus
 from ingest.errors import Fault
 
-NEAR_LIMIT = 0.75
-SOON_S = 90
+SOON_S = 4
 MISLEADING_SHARE, MISLEADING_FOR_S = 0.3, 5  # of the people who may be there, missed; until then the level just stands
 
 
@@ -48,12 +47,9 @@ class ZoneMonitor:
 
     @property
     def needs_attention(self) -> bool:
-        """In alert, near a limit, or rising toward one."""
-        return self.level > Level.ok or any(
-            (limit.measured(self._reading) or 0) >= NEAR_LIMIT * limit.value
-            or ((seconds := self._seconds_to(limit)) is not None and seconds < SOON_S)
-            for _, limit in self._tracker.limits
-        )
+        """Whether more readings could change a decision. Far above or below its limits, a zone gains nothing."""
+        forecasts = (self._seconds_to(limit) for level, limit in self._tracker.limits if level > self.level)
+        return self._tracker.deciding or any(seconds is not None and 0 < seconds < SOON_S for seconds in forecasts)
 
     def tops_limits(self, reading: ZoneReading) -> bool:
         """Then no number of missed people would change the level."""
