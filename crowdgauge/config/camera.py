@@ -23,6 +23,7 @@ from counting.geometry.zones import WHOLE_PICTURE, Kind, Zone, ZoneGrid
 from counting.schema import LocalPath, Strict
 from counting.sizing import PIXEL_RANGE, STANDARD_PIXELS, input_size
 from crowdgauge.config.limits import Alerts
+from crowdgauge.config.lines import MAX_LINES, LineConfig, check_lines
 from crowdgauge.config.out_of_service import OutOfService
 from crowdgauge.config.pins import PinFolder
 from crowdgauge.config.values import FloorOutline, Metres, Name, PictureOutline, Relative, problem
@@ -112,6 +113,7 @@ class CameraDefaults(Strict):
     masks: Annotated[tuple[PictureOutline, ...], Field(max_length=100)] = ()
     kind: Kind = "walkway"
     alerts: Alerts = Alerts()
+    motion: bool = False
     calibration: CalibrationConfig | None = None
     zones: Annotated[dict[Name, ZoneConfig], Field(max_length=100)] = Field(default_factory=dict)
 
@@ -119,6 +121,7 @@ class CameraDefaults(Strict):
 class CameraConfig(CameraDefaults):
     url: Annotated[SecretStr, Field(min_length=1)]
     out_of_service: OutOfService | None = None
+    lines: Annotated[dict[Name, LineConfig], Field(max_length=MAX_LINES)] = Field(default_factory=dict)
     _address: Address = PrivateAttr()
 
     @model_validator(mode="after")
@@ -133,15 +136,17 @@ class CameraConfig(CameraDefaults):
             raise problem('"all" is the whole picture; put its alerts on the camera', "zones", WHOLE_PICTURE)
         for name, alerts in self.zone_alerts.items() if _surveying(info) else ():
             self._check_zone(name, alerts)
+        if self.lines and _surveying(info):
+            check_lines(self.lines, self.fps, self._nominal_grid())
         return self
 
     def _check_zone(self, name: str, alerts: Alerts) -> None:
         """A zone that can never read high would be an all-clear for ever."""
         within = () if name == WHOLE_PICTURE else ("zones", name)
         on_floor = self.shapes[name].on_floor
-        by_density = any(limit.density for limit in alerts.by_level().values())
+        by_density = alerts.need_calibration
         if (on_floor or by_density) and not self.calibration:
-            what, key = ("a floor zone", "floor") if on_floor else ("a density limit", "alerts")
+            what, key = ("a floor zone", "floor") if on_floor else (f"a {by_density} limit", "alerts")
             raise problem(f'{what} needs the camera\'s "calibration"', *within, key)
         cells, area_m2, _ = self.extents[name]
         if cells < 0.5:
@@ -159,7 +164,11 @@ class CameraConfig(CameraDefaults):
 
     @property
     def drawn_on(self) -> bool:
-        return bool(self.zones or self.masks or self.calibration)
+        return bool(self.zones or self.masks or self.calibration or self.lines)
+
+    @property
+    def measures_motion(self) -> bool:
+        return self.motion or bool(self.lines) or any(alerts.need_motion for alerts in self.zone_alerts.values())
 
     @cached_property
     def shapes(self) -> dict[str, Zone]:
@@ -175,10 +184,13 @@ class CameraConfig(CameraDefaults):
         """Of each zone, for a picture like the one that was calibrated."""
         if not self.drawn_on:
             return {WHOLE_PICTURE: Extent(math.inf, None, 0)}
+        grid = self._nominal_grid()
+        return {name: Extent(grid.cells[name], grid.area_m2[name], grid.too_flat_share(name)) for name in self.shapes}
+
+    def _nominal_grid(self) -> ZoneGrid:
         source = self.calibration.size if self.calibration else (1920, 1080)
         size = input_size(*source, self.input_pixels)
-        grid = self.grid(source, (size.height // NOMINAL_STRIDE, size.width // NOMINAL_STRIDE))
-        return {name: Extent(grid.cells[name], grid.area_m2[name], grid.too_flat_share(name)) for name in self.shapes}
+        return self.grid(source, (size.height // NOMINAL_STRIDE, size.width // NOMINAL_STRIDE))
 
     def grid(self, source_size: tuple[int, int], shape: tuple[int, int]) -> ZoneGrid:
         """The zones over density maps of `shape`. A picture of another aspect ratio voids the calibration."""
@@ -207,4 +219,7 @@ class CameraConfig(CameraDefaults):
                     f'{share:.0%} of zone "{name}" is seen at too flat an angle to tell 3 people per m² from 5, so a '
                     "dense crowd there may alert early; mount the camera higher or nearer"
                 )
+        for name, alerts in self.zone_alerts.items():
+            if "stalled" in alerts.measures and self.shapes[name].kind == "queue":
+                doubts.append(f'zone "{name}" is a queue, which is meant to stand, so its "stalled" limit never alerts')
         return doubts

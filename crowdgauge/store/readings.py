@@ -4,6 +4,7 @@ import io
 import json
 import time
 from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -13,18 +14,23 @@ from redis.client import Pipeline
 from counting.geometry.zones import WHOLE_PICTURE
 from counting.runtimes.protocol import Density
 from crowdgauge.store import keys
-from crowdgauge.store.status import CAMERA_STATUS, CameraStatus, ZoneStatus
+from crowdgauge.store.movement import LineStatus
+from crowdgauge.store.status import CAMERA_STATUS, MOTION_FIELDS, CameraStatus, ZoneStatus
 
 FRESH_FOR_S = 10
-ZONE_FIELDS = ("people", "density", "peak_density", "grade", "level", "people_per_minute", "seconds_to_critical")
+CROWDING_FIELDS = ("people", "density", "peak_density", "grade", "level", "people_per_minute", "seconds_to_critical")
+ZONE_FIELDS = CROWDING_FIELDS + MOTION_FIELDS
 # Maps and statuses expire in seconds; in an append-only file they would be gigabytes a day for each camera.
 SET_IN_MEMORY = "redis.set_repl(redis.REPL_REPLICA) redis.call('SET', KEYS[1], ARGV[1], 'EX', ARGV[2])"
 
 
-def reading_json(camera: str, counted_at: float, model: str, zones: Mapping[str, ZoneStatus]) -> dict[str, Any]:
+def reading_json(
+    camera: str, counted_at: float, model: str, zones: Mapping[str, ZoneStatus], lines: Mapping[str, LineStatus] = {}
+) -> dict[str, Any]:
     fields = {name: {key: _rounded(getattr(zone, key)) for key in ZONE_FIELDS} for name, zone in zones.items()}
-    people = fields[WHOLE_PICTURE]["people"]
-    return {"v": 1, "camera": camera, "time": round(counted_at, 3), "model": model, "people": people, "zones": fields}
+    crossings = {name: {key: _rounded(value) for key, value in asdict(line).items()} for name, line in lines.items()}
+    heading = {"v": 1, "camera": camera, "time": round(counted_at, 3), "model": model}
+    return heading | {"people": fields[WHOLE_PICTURE]["people"], "zones": fields, "lines": crossings}
 
 
 def recent_readings(redis: Redis, camera: str, seconds: float) -> list[dict[str, Any]]:

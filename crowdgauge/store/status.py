@@ -5,9 +5,12 @@ from dataclasses import dataclass, field
 from pydantic import TypeAdapter
 
 from counting.decisions.alerts import Level, Measure
+from counting.motion.arrows import Arrow
+from crowdgauge.store.movement import LineStatus
 
 # Why a camera is unknown, beside the reasons that ingest gives.
 STALE, UNWATCHED, COUNTER_FAILED, OUT_OF_SERVICE = "stale", "unwatched", "counter_failed", "out_of_service"
+MOTION_FIELDS = ("speed", "direction", "flow", "counterflow", "pressure", "stalled")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +37,12 @@ class ZoneStatus:
     confirming: str | None = None  # a higher level whose limit is reached, and whose hold time is running
     level_known: bool = True  # False while an alert from before this worker's start may be standing
     withdrawn: bool = False  # the level last fell because the config changed, and not because the crowd left
+    speed: float | None = None  # these six are as in ZoneMotion
+    direction: float | None = None
+    flow: float | None = None
+    counterflow: float | None = None
+    pressure: float | None = None
+    stalled: float | None = None
 
     @property
     def severity(self) -> tuple[int, int, bool, float, float]:
@@ -54,6 +63,8 @@ class CameraStatus:
     codec: str | None = None
     decoder: str | None = None
     confirmable: bool = False  # an admin can end the doubt by confirming the view
+    lines: dict[str, LineStatus] = field(default_factory=dict)
+    arrows: list[Arrow] = field(default_factory=list)
     v: int = 1
 
 

@@ -8,6 +8,7 @@ from crowdgauge.metrics import CAMERA, ZONE, Declarations, Sample
 from crowdgauge.store.status import CameraStatus
 from crowdgauge.worker.worker import Worker
 
+LINE = (*CAMERA, "line")
 LIMIT = (*ZONE, "level", "measure")
 METRICS: Declarations = {
     "camera_up": (CAMERA, "1 while readings are fresh and the picture is usable."),
@@ -24,6 +25,15 @@ METRICS: Declarations = {
     "zone_service_level": (ZONE, "Fruin's grade: 1 is A, 6 is F."),
     "zone_trend_people_per_second": (ZONE, "How fast the count is changing."),
     "zone_time_to_critical_seconds": (ZONE, "Estimated; present only while the zone is clearly rising."),
+    "zone_speed_meters_per_second": (ZONE, "Mean walking speed; absent while the zone is empty."),
+    "zone_direction_degrees": (ZONE, "The main direction, from the floor's x axis toward its y axis."),
+    "zone_flow_people_per_meter_second": (ZONE, "Density times speed."),
+    "zone_counterflow_ratio": (ZONE, "The share of those walking who go against the main direction."),
+    "zone_pressure_per_square_second": (ZONE, "Crowd pressure: density times the variance of velocity."),
+    "zone_stalled_people_per_square_meter": (ZONE, "Nearly still people, in the worst 4 square metres."),
+    "line_crossings_total": ((*LINE, "direction"), "People who crossed the line, forward or backward."),
+    "line_measured": (LINE, "1 while crossings are being counted."),
+    "line_gap_seconds_total": (LINE, "Time in which people may have crossed uncounted."),
     "zone_limit": (LIMIT, "The limit in force now."),
     "zone_limited_value": (LIMIT, "The value that is compared with that limit."),
     "frames_counted_total": (CAMERA, "Frames that gave a reading."),
@@ -59,6 +69,11 @@ def _camera_samples(status: CameraStatus) -> Iterator[Sample]:
         yield "camera_unknown", (*camera, status.reason), 1
     if status.codec and status.decoder:
         yield "camera_info", (*camera, status.codec, status.decoder), 1
+    for name, line in status.lines.items():
+        yield "line_crossings_total", (*camera, name, "forward"), line.forward
+        yield "line_crossings_total", (*camera, name, "backward"), line.backward
+        yield "line_measured", (*camera, name), line.measured
+        yield "line_gap_seconds_total", (*camera, name), line.gap_seconds
     for name, zone in status.zones.items():
         place = (*camera, name)
         yield "zone_measured", place, zone.measured
@@ -70,6 +85,12 @@ def _camera_samples(status: CameraStatus) -> Iterator[Sample]:
         yield "zone_service_level", place, " ABCDEF".index(zone.grade) if zone.grade else None
         yield "zone_trend_people_per_second", place, zone.people_per_minute and zone.people_per_minute / 60
         yield "zone_time_to_critical_seconds", place, zone.seconds_to_critical
+        yield "zone_speed_meters_per_second", place, zone.speed
+        yield "zone_direction_degrees", place, zone.direction
+        yield "zone_flow_people_per_meter_second", place, zone.flow and zone.flow / 60
+        yield "zone_counterflow_ratio", place, zone.counterflow
+        yield "zone_pressure_per_square_second", place, zone.pressure
+        yield "zone_stalled_people_per_square_meter", place, zone.stalled
         for limit in zone.limits:
             yield "zone_limit", (*place, limit.level, limit.measure), limit.limit
             yield "zone_limited_value", (*place, limit.level, limit.measure), limit.value

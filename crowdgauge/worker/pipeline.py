@@ -7,7 +7,7 @@ import math
 import threading
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Protocol
 
@@ -20,11 +20,13 @@ from crowdgauge.alerts.zone_monitor import ZoneMonitor
 from crowdgauge.clock import Clock
 from crowdgauge.config import fingerprints
 from crowdgauge.config.site import Site
+from crowdgauge.store.movement import LineStatus
 from crowdgauge.store.reports import CameraReport, Demand
 from crowdgauge.store.status import COUNTER_FAILED, OUT_OF_SERVICE, STALE, CameraStatus, ZoneStatus
 from crowdgauge.worker.camera_alert import CameraAlert
 from crowdgauge.worker.inspection import Inspection
 from crowdgauge.worker.lower_bounds import LowerBounds
+from crowdgauge.worker.movement import Layers, Movement
 from crowdgauge.worker.pacing import Pacing
 from crowdgauge.worker.reporting import Reporter
 from ingest.cadence import Pace
@@ -50,6 +52,7 @@ class FrameSource(Protocol):
 class Observation:
     frame: Frame
     density: Density  # with the masks applied
+    motion: Layers | None = None  # likewise; None where motion is off
 
 
 class CameraPipeline:
@@ -65,7 +68,7 @@ class CameraPipeline:
         self._demand: Demand | None = None
         self._alerts, self._inspection, self._clock = alerts, inspection, clock
         self._camera_alert, self._pacing = CameraAlert(name, alerts, clock.monotonic()), Pacing()
-        self._lock = threading.RLock()
+        self._movement, self._lock = Movement(), threading.RLock()
         self._unusable: Trouble | None = None
         self._zones: dict[str, ZoneMonitor] = {}
         self._grid: tuple[object, ZoneGrid, LowerBounds] | None = None
@@ -84,6 +87,11 @@ class CameraPipeline:
         """An area that is near a limit, or in alert, has the same claim on its cameras as a zone has."""
         self._demand = demand
 
+    @property
+    def lines(self) -> dict[str, LineStatus]:
+        with self._lock:
+            return self._movement.lines
+
     def configure(self, site: Site, source: FrameSource | None = None) -> None:
         """Take up new settings, and perhaps a new source. Zones that stay keep their hold timers."""
         with self._lock:
@@ -96,6 +104,7 @@ class CameraPipeline:
                 self._zones[zone] = kept.get(zone) or ZoneMonitor(ZoneSubject(self.name, zone), self._alerts)
                 self._zones[zone].configure(alerts, fingerprints.of_setup(self.config, zone))
             self._inspection.configure(self.config, self._in_alert())
+            self._movement.configure(self.config, self.config.measures_motion)
             self._set_pace(self._clock.monotonic())
             if not self.latest:
                 self._step(None, self._clock.monotonic())
@@ -123,6 +132,8 @@ class CameraPipeline:
                 self._inspection.weigh_turned_counts(float(heads.sum()), [each * grid.unmasked for each in turned])
             verdict = self._inspection.inspect(frame, heads, self.config, self._in_alert(), bool(self._hidden()))
             readings, hidden = lower_bounds.read(people, verdict, self.config.ignore, frame.received)
+            readings, motion = self._movement.measure(frame, people, grid, verdict, readings)
+            self.latest = replace(self.latest, motion=motion)
             if not verdict.fault and SOLID.issuperset(hidden.values()):  # a crush must never blind a camera
                 crowded = {name for name, zone in self._zones.items() if zone.tops_limits(readings[name])}
                 hidden = {name: why for name, why in hidden.items() if name not in crowded}
@@ -175,11 +186,13 @@ class CameraPipeline:
             zones = {name: zone.status(fresh=reason is None) for name, zone in self._zones.items()}
             size, facts = self.latest.frame.source_size if self.latest else None, self.source.facts
             if not reason and size:
-                detail = self._why_calibration_is_void(*size) or detail
+                detail = self._why_calibration_is_void(*size) or detail or self._movement.problem
             codec, decoder = (facts.codec, facts.decoder) if facts else (None, None)
             confirmable = not CONFIRMABLE.isdisjoint(self._hidden().values())
             return CameraStatus(
-                self.name, reason, detail, zones, self._site.console_url, size, codec, decoder, confirmable
+                *(self.name, reason, detail, zones, self._site.console_url, size, codec, decoder, confirmable),
+                lines=self._movement.lines,
+                arrows=[] if reason else self._movement.arrows,
             )
 
     def _judge_usable(self, now: float) -> bool:
@@ -227,7 +240,10 @@ class CameraPipeline:
     def _step(
         self, readings: Mapping[str, ZoneReading] | None, now: float, hidden: Mapping[str, Fault] | None = None
     ) -> None:
-        self._read_at, self.report = (now, self.report) if readings else (-math.inf, None)
+        self._read_at = now if readings else -math.inf
+        if not readings:
+            self.report = None
+            self._movement.blind(now)
         local = datetime.fromtimestamp(self._clock.time(), self._site.timezone)
         for name, zone in self._zones.items():
             zone.observe(readings[name] if readings else None, now, local, (hidden or {}).get(name))
@@ -240,4 +256,5 @@ class CameraPipeline:
         return self._grid[1:]
 
     def _set_pace(self, now: float) -> None:
-        self.source.pace = self._pacing.update(self.config.fps, self._in_alert(), now)
+        pace = self._pacing.update(self.config.fps, self._in_alert(), now)
+        self.source.pace = replace(pace, paired=True) if self._movement.on else pace

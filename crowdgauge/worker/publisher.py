@@ -13,6 +13,7 @@ from counting.runtimes.protocol import Density
 from crowdgauge.config.site import History
 from crowdgauge.store import keys
 from crowdgauge.store.link import RedisLink
+from crowdgauge.store.movement import LineStatus
 from crowdgauge.store.readings import FRESH_FOR_S, npy, publish_statuses, reading_json, set_briefly
 from crowdgauge.store.status import CameraStatus, ZoneStatus
 from crowdgauge.tasks import Task
@@ -40,9 +41,15 @@ class ReadingPublisher:
         ]
 
     def put(
-        self, camera: str, counted_at: float, model: str, zones: Mapping[str, ZoneStatus], density: Density
+        self,
+        camera: str,
+        counted_at: float,
+        model: str,
+        zones: Mapping[str, ZoneStatus],
+        density: Density,
+        lines: Mapping[str, LineStatus] = {},
     ) -> None:
-        reading = json.dumps(reading_json(camera, counted_at, model, zones))
+        reading = json.dumps(reading_json(camera, counted_at, model, zones, lines))
         with self._lock:
             self.dropped += [len(self._readings) == MAX_READINGS, len(self._all_maps) == MAX_MAPS].count(True)
             self._readings.append((camera, reading))

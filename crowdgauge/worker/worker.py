@@ -160,7 +160,7 @@ class Worker:
         for pipeline, frame, seen in count_frames(counter, batch):
             age_s = time.monotonic() - frame.received
             self.frame_age.observe(age_s)
-            self.publisher.put(pipeline.name, time.time() - age_s, counter.bundle.name, *seen)
+            self.publisher.put(pipeline.name, time.time() - age_s, counter.bundle.name, *seen, pipeline.lines)
 
 
 def _size_of(frame: Frame) -> Size:

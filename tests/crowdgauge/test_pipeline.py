@@ -1,5 +1,6 @@
 """One camera's decisions, with the time given."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -28,21 +29,41 @@ def rig(tmp_path, crowd):
     return lambda **settings: Rig(tmp_path, crowd.rgb, **settings)
 
 
-def test_auto_quickens_near_a_limit_and_relaxes_after(rig):
-    camera = rig(alerts=LIMIT)
-    paces = [
-        (camera.see(people, seconds), camera.feed.pace)[1] for people, seconds in [(20, 30), (80, 1), (20, 5), (20, 40)]
-    ]
-    assert paces == [QUIET, ATTENTIVE, ATTENTIVE, QUIET]
+def paces(camera, *story):
+    return [(camera.see(people, seconds), camera.feed.pace)[1] for people, seconds in story]
 
 
-def test_auto_quickens_on_a_rise_long_before_the_limit(rig):
+def test_auto_quickens_near_a_limit_that_has_a_short_hold_and_relaxes_after(rig):
+    assert paces(rig(alerts=LIMIT), (20, 30), (80, 1), (20, 40)) == [QUIET, ATTENTIVE, QUIET]
+
+
+def test_auto_quickens_only_while_a_level_is_being_decided(rig):
+    camera = rig(alerts={"warning": {"people": 100, "hold": 30}, "critical": {"people": 200}})
+    story = (90, 60), (110, 20), (110, 8), (110, 60), (210, 1), (210, 60)
+    assert paces(camera, *story) == [QUIET, QUIET, ATTENTIVE, QUIET, ATTENTIVE, QUIET]
+    assert [event.level for event in camera.events] == ["warning", "critical"]
+
+
+@pytest.mark.parametrize("hold", [0, 2, 3, 5, 12])
+@pytest.mark.parametrize("crossing", [20.01, 21, 21.99])
+def test_auto_raises_an_alert_within_a_second_of_the_fastest_pace(rig, hold, crossing):
+    camera = rig(alerts={"critical": {"people": 100, "hold": hold}})
+    start = camera.now
+    while not camera.events:
+        camera.now += camera.feed.pace.interval_s - 1  # `see` adds a second
+        camera.see(90 if camera.now + 1 - start < crossing else 101)
+    fastest = math.ceil(crossing / ATTENTIVE.interval_s) * ATTENTIVE.interval_s + hold
+    assert abs(camera.now - start - fastest) <= 1
+
+
+def test_a_rise_is_forecast_at_the_quiet_pace_which_quickens_just_before_the_limit(rig):
     camera = rig(alerts={"critical": {"people": 100}})
     for people in range(10, 40):
         status = camera.see(people)
-    assert camera.feed.pace == ATTENTIVE
+    assert camera.feed.pace == QUIET
     assert status.zones["all"].seconds_to_critical == pytest.approx(61, abs=2)
     assert status.zones["all"].people_per_minute == pytest.approx(60, abs=1)
+    assert paces(camera, *((people, 1) for people in range(40, 99)))[-1] == ATTENTIVE
 
 
 def test_overload_slows_cameras_in_alert_last(rig):
