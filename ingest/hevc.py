@@ -4,6 +4,8 @@ FFmpeg's decoder reads on past the end, takes the zeros there for blocks in whic
 So we put a run of ones there. A whole slice stops before them, while a cut one soon reads a value that cannot be.
 """
 
+from typing import cast
+
 import av
 from av.video.codeccontext import VideoCodecContext
 
@@ -20,7 +22,7 @@ def decode_guarded(context: VideoCodecContext, packet: Packet) -> list[av.VideoF
     data = bytes(packet)
     last_unit = data.rpartition(START_CODE)[2]
     if not context.extradata and last_unit and SYNTAX.kind_of(last_unit[0]) in SYNTAX.slices:
-        guarded: Packet = av.Packet(data + GUARD)
+        guarded = cast(Packet, av.Packet(data + GUARD))
         guarded.pts, guarded.dts, guarded.is_keyframe = packet.pts, packet.dts, packet.is_keyframe
         if packet.time_base:
             guarded.time_base = packet.time_base
