@@ -30,6 +30,7 @@ def replay(
     start: Annotated[str | None, Option(metavar="TIME", help='When they begin, such as "2027-03-12 18:00".')] = None,
     as_json: Json = False,
     csv_file: Annotated[Path | None, Option("--csv", help="Also write the readings and events to this file.")] = None,
+    report: Annotated[Path | None, Option(metavar="FILE.html", help="Also write a printable report.")] = None,
 ) -> None:
     """Run recordings through the config's zones, areas and limits, apart from any live site."""
     import cv2
@@ -39,14 +40,15 @@ def replay(
     from crowdgauge.alerts.wording import describe
     from crowdgauge.history import sheets, times
     from crowdgauge.models.choice import models_by_preference
+    from crowdgauge.replay.figures import ReplayHistory
     from crowdgauge.replay.recordings import duration_s, parse_recordings
     from crowdgauge.replay.rows import COLUMNS, rows_of
     from crowdgauge.replay.run import Replay
 
     site = load_site(config, with_geometry=True)
     recordings = parse_recordings(videos, site.cameras)
-    refuse_to_overwrite([config, *(path for paths in recordings.values() for path in paths)], csv_file)
-    began = int(time.time()) if start is None else times.parse_time("--start", start, site.timezone, time.time())
+    refuse_to_overwrite([config, *(path for paths in recordings.values() for path in paths)], csv_file, report)
+    began = time.time() // 60 * 60 if start is None else times.parse_time("--start", start, site.timezone, time.time())
     if start is None and _has_schedules(site):
         print("Some limits follow a schedule. Without --start, the recordings are taken to begin now.", file=sys.stderr)
     cv2.setNumThreads(0)
@@ -57,11 +59,15 @@ def replay(
     with contextlib.ExitStack() as stack:
         file = csv_file and stack.enter_context(csv_file.open("w", newline="", encoding=sheets.ENCODING))
         sheet = sheets.Sheet(file, COLUMNS) if file else None
+        report_file = report and stack.enter_context(report.open("w", encoding="utf-8"))
+        history = stack.enter_context(contextlib.closing(ReplayHistory(site, recordings, began))) if report else None
         bar = stack.enter_context(progress_bar(stdout_above=sys.stdout.isatty()))
         task = bar.add_task("seconds of video", total=duration_s(recordings) or None)
         for record in played.records(lambda seconds: bar.update(task, completed=seconds)):
+            if history:
+                history.add(record)
             if start is None:
-                record["time"] = round(record["time"] - began, 3)
+                record |= {key: round(record[key] - began, 3) for key in ("time", "counted_at") if record.get(key)}
             when = record["time"] if start is None else times.iso(record["time"], site.timezone)
             readings += record["type"] == "reading"
             alerts += record["type"] == "event" and record["id"] == record["incident_id"]
@@ -74,6 +80,8 @@ def replay(
             if sheet:
                 for row in rows_of(record | {"time": when}):
                     sheet.add(row)
+        if history and report_file:
+            report_file.write(history.report(played.clock.time(), from_zero=start is None).html)
     if not as_json:
         print(f"Played {timedelta(seconds=round(played.clock.seconds))}. Readings: {readings}. Alerts: {alerts}.")
     for flaw in played.flaws:
@@ -88,5 +96,6 @@ def refuse_to_overwrite(inputs: Iterable[Path], *outputs: Path | None) -> None:
 
 
 def _has_schedules(site: "Site") -> bool:
-    alerts = (alerts for camera in site.cameras.values() for alerts in camera.zone_alerts.values())
+    alerts = [alerts for camera in site.cameras.values() for alerts in camera.zone_alerts.values()]
+    alerts += [area.alerts for area in site.areas.values()]
     return any(limit.schedule for each in alerts for limit in each.by_level().values())

@@ -2,18 +2,23 @@
 
 import heapq
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from counting.counter import Counter
+from counting.sizing import input_size
 from crowdgauge.alerts.store import AlertStore
 from crowdgauge.clock import ManualClock
 from crowdgauge.config.site import Site
-from crowdgauge.replay.playback import Playback
+from crowdgauge.coordinator.areas import SiteAreas
+from crowdgauge.store.areas import area_reading_json
 from crowdgauge.store.readings import reading_json
 from crowdgauge.worker.counting import count_frames
 from crowdgauge.worker.inspection import Inspection
+from crowdgauge.worker.pacing import QUIET
 from crowdgauge.worker.pipeline import CameraPipeline
+from ingest.playback import Playback
 from ingest.slots import Frame
 
 Record = dict[str, Any]  # a reading or an event as Redis would hold it, with its "type"
@@ -26,7 +31,8 @@ class Replay:
         self._site, self._counter = _in_service(site), counter
         self._alerts = AlertStore("replay", clock=self.clock)
         self._alerts.learn_site("replay")
-        self._playbacks = {name: Playback(paths, site.cameras[name]) for name, paths in recordings.items()}
+        self._areas = SiteAreas(self._site, self._alerts, self.clock)
+        self._playbacks = {name: _playback(site, name, paths) for name, paths in recordings.items()}
         self._pipelines = {
             name: CameraPipeline(name, self._site, self._alerts, playback, Inspection(), self.clock)
             for name, playback in self._playbacks.items()
@@ -56,6 +62,13 @@ class Replay:
     def _tick(self) -> Iterator[Record]:
         for pipeline in self._pipelines.values():
             pipeline.tick()
+        if self._site.areas:
+            statuses = self._areas.step({name: pipeline.report for name, pipeline in self._pipelines.items()})
+            demands = self._areas.demands()
+            for name, pipeline in self._pipelines.items():
+                pipeline.follow_areas(demands.get(name))
+            for status in statuses.values():
+                yield {"type": "area"} | area_reading_json(status, self.clock.time())
         yield from self._new_events()
 
     def _count(self, pipeline: CameraPipeline, frame: Frame) -> Iterator[Record]:
@@ -68,6 +81,11 @@ class Replay:
         if len(outbox):
             outbox.remove(events := outbox.pending())
             yield from ({"type": "event"} | event.to_json() for event in events)
+
+
+def _playback(site: Site, name: str, paths: Sequence[Path]) -> Playback:
+    camera = site.cameras[name]
+    return Playback(paths, camera.source(site.data_dir), QUIET, partial(input_size, pixels=camera.input_pixels))
 
 
 def _in_service(site: Site) -> Site:

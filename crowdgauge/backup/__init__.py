@@ -1,0 +1,1 @@
+"""All that a site has stored, as one ZIP file."""

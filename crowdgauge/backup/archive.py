@@ -1,0 +1,37 @@
+"""What a backup holds, and under which names."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import BaseModel
+
+FORMAT = 1
+MANIFEST, CONFIG, REDIS = "backup.json", "config.yaml", "redis.jsonl"
+DATA, BESIDE_CONFIG = "data", "beside-config"  # folders
+SET_ASIDE = "before-restore-"
+OF_RUNNING_PROCESSES = ("running", "redis", "cluster")  # folders of data_dir; Redis is saved through its commands
+TRANSIENT_ENDINGS = (".lock", "-wal", "-shm", "-journal")
+
+
+class Manifest(BaseModel):
+    v: int
+    release: str  # of the crowdgauge that wrote it
+    site: str
+    time: float
+
+
+def stored_entries(data_dir: Path) -> list[Path]:
+    """Whatever lies directly in `data_dir`, so that a new kind of file is never left out by oversight."""
+    entries = sorted(data_dir.iterdir()) if data_dir.is_dir() else []
+    return [
+        each for each in entries if each.name not in OF_RUNNING_PROCESSES and not each.name.startswith((SET_ASIDE, "."))
+    ]
+
+
+def stored_files(data_dir: Path) -> Iterator[Path]:
+    """A hidden one is being written, and will be renamed when it is whole."""
+    for entry in stored_entries(data_dir):
+        for path in sorted(entry.rglob("*")) if entry.is_dir() else [entry]:
+            hidden = any(part.startswith(".") for part in path.relative_to(data_dir).parts)
+            if path.is_file() and not hidden and not path.name.endswith(TRANSIENT_ENDINGS):
+                yield path
