@@ -130,5 +130,5 @@ def _of_line(line: Reading, before: Reading | None) -> Values:
         return (*NO_ZONE, *NO_LINE)
     if any(line[direction] < before[direction] for direction in DIRECTIONS):
         return (*NO_ZONE, False, *(line[direction] for direction in DIRECTIONS))
-    seen = all(line.get(key) == before.get(key) for key in ("gaps", "gap_seconds"))
+    seen = line["measured"] and before["measured"] and line["gaps"] == before["gaps"]
     return (*NO_ZONE, seen, *(round(line[direction], 2) - round(before[direction], 2) for direction in DIRECTIONS))

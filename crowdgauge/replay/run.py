@@ -73,7 +73,8 @@ class Replay:
 
     def _count(self, pipeline: CameraPipeline, frame: Frame) -> Iterator[Record]:
         for _, _, (zones, _) in count_frames(self._counter, [(pipeline, frame)]):
-            yield {"type": "reading"} | reading_json(pipeline.name, self.clock.time(), self._counter.bundle.name, zones)
+            model = self._counter.bundle.name
+            yield {"type": "reading"} | reading_json(pipeline.name, self.clock.time(), model, zones, pipeline.lines)
         yield from self._new_events()
 
     def _new_events(self) -> Iterator[Record]:

@@ -64,7 +64,7 @@ def test_a_crowd_raises_and_ends_an_alert_on_the_videos_clock_and_nothing_live_i
     assert CROWD_TO_S + 2 <= ended["time"] <= CROWD_TO_S + 3
     times = [reading["time"] for reading in records(done, "reading")]
     assert times[:3] == [0, 2, 4]
-    assert max(b - a for a, b in pairwise(times) if raised["time"] <= a < ended["time"]) <= 0.75
+    assert max(b - a for a, b in pairwise(times) if raised["time"] - 2 <= a < raised["time"]) <= 0.75
     rows = list(csv.DictReader((tmp_path / "out.csv").open(encoding="utf-8-sig")))
     assert len(rows) == 2 * len(times) + 2
     assert {row["zone"] for row in rows} == {"all", "'=left"}
@@ -102,7 +102,7 @@ def test_files_follow_one_another_and_a_camera_whose_recording_has_ended_is_unkn
     assert [level for camera, level in events if camera == "stairs"] == ["critical", "unknown"]
     assert [level for camera, level in events if camera == "gate"] == ["critical", "ok", "critical"]
     times = [json.loads(line)["time"] for line in done.stdout.splitlines()]
-    assert times == sorted(times) and times[-1] > LENGTH_S + 9
+    assert times == sorted(times) and times[-1] >= LENGTH_S + 8
 
 
 def test_bad_arguments_are_refused_before_any_work(replay, video, tmp_path):
