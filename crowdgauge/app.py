@@ -31,6 +31,9 @@ from crowdgauge.coordinator import metrics as coordinator_metrics
 from crowdgauge.coordinator.area_service import AreaService
 from crowdgauge.coordinator.coordinator import Coordinator
 from crowdgauge.coordinator.roster import Roster
+from crowdgauge.coordinator.weekly_reports import weekly_report_tasks
+from crowdgauge.history import recorder as history
+from crowdgauge.history.footage import Pictures
 from crowdgauge.metrics import PartCollector
 from crowdgauge.models.reloader import ModelReloader
 from crowdgauge.notifications import notifier as notifications
@@ -46,6 +49,7 @@ from crowdgauge.store.workers import addresses, announce
 from crowdgauge.tasks import Supervisor, Task
 from crowdgauge.worker import metrics as worker_metrics
 from crowdgauge.worker.area_link import AreaLink
+from crowdgauge.worker.outline import outline_png
 from crowdgauge.worker.publisher import ReadingPublisher
 from crowdgauge.worker.rpc import WorkerRpc
 from crowdgauge.worker.view_store import ViewStore
@@ -56,7 +60,16 @@ log = logging.getLogger(__name__)
 STOP_WITHIN_S = 3
 METRICS = {
     name: declared
-    for part in (worker_metrics, coordinator_metrics, area_metrics, retraining, notifications, redis_link, live)
+    for part in (
+        worker_metrics,
+        coordinator_metrics,
+        area_metrics,
+        retraining,
+        history,
+        notifications,
+        redis_link,
+        live,
+    )
     for name, declared in part.METRICS.items()
 }
 
@@ -117,7 +130,10 @@ class _Process:
         self.link = RedisLink(Connection(site), lambda: self._claim, role.coordinates)
         stack.callback(self.link.close)
         self.link.open()
-        self.alerts = AlertStore(self._claim.config or str(site.data_dir.absolute()), destination_outboxes(config))
+        self._for_history = [history.history_outbox()] if role.coordinates and site.history.enabled else []
+        outboxes = self._for_history + destination_outboxes(config)
+        self.alerts = AlertStore(self._claim.config or str(site.data_dir.absolute()), outboxes)
+        self._at_the_end = stack.enter_context(contextlib.ExitStack())  # when all is in Redis, and that is still up
         self._persistence = AlertPersistence(self.alerts, site.data_dir, role.name)
         self._notifier = stack.enter_context(contextlib.closing(Notifier(config, self.alerts, role.coordinates)))
         self.model = ModelReloader(config, self.link, threads)
@@ -187,7 +203,20 @@ class _Process:
         self.tasks += coordinator.tasks() + service.tasks()
         self.metrics.register(PartCollector(coordinator_metrics.METRICS, coordinator.samples))
         self.metrics.register(PartCollector(retraining.METRICS, service.samples))
+        if self._for_history:
+            self._add_history(rpc)
         return service
+
+    def _add_history(self, rpc: WorkerRpc) -> None:
+        views = ViewStore(self._config.site.data_dir, self.link if self.link.shared else None)
+        pictures = Pictures(
+            outline=lambda camera: outline_png(views.recall([camera])[camera]),
+            still=lambda camera, width: rpc.picture(camera, False, width),
+        )
+        recorder = history.Recorder(self._config, self.link, self.alerts, self._for_history[0], pictures)
+        self.tasks += [recorder.task(), *weekly_report_tasks(self._config, self._notifier)]
+        self.metrics.register(PartCollector(history.METRICS, recorder.samples))
+        self._at_the_end.callback(recorder.close)
 
     def start(self, worker: Worker | None) -> None:
         def configure(site: Site) -> None:

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from counting.errors import InputError
-from crowdgauge.cli import cameras, cluster, counting, models, monitor, monitoring, replay, retraining, users
+from crowdgauge.cli import cameras, cluster, counting, history, models, monitor, monitoring, replay, retraining, users
 from crowdgauge.process import set_up_process
 from ingest.errors import SourceError
 
@@ -16,7 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # they print local variables, passwords among them
 )
-for commands in (monitor, replay, counting, cameras, monitoring, models, retraining, users, cluster):
+for commands in (monitor, history, replay, counting, cameras, monitoring, models, retraining, users, cluster):
     app.add_typer(commands.app)
 
 

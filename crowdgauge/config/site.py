@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, SecretStr, model_validator
+from pydantic import BeforeValidator, Field, PositiveInt, SecretStr, model_validator
 
 from counting.bundle import DATA_DIR, SITE
 from counting.runtimes.protocol import Precision, RuntimeName
@@ -18,6 +18,7 @@ from crowdgauge.config.console import Console
 from crowdgauge.config.default_login import DefaultLogin, Network
 from crowdgauge.config.destinations import Destination, Mqtt, Notify, OneOrMore, Webhook, matches
 from crowdgauge.config.document import Document, parse_document, read_bytes
+from crowdgauge.config.history import History
 from crowdgauge.config.loading import validate
 from crowdgauge.config.out_of_service import OutOfService
 from crowdgauge.config.places import Places
@@ -28,12 +29,6 @@ MAX_CAMERAS = 10_000
 Choose = Callable[[Collection[str]], set[str]]  # some of these cameras
 NoneIsEmpty = BeforeValidator(lambda given: {} if given is None else given)
 DESTINATION_KEYS = (Webhook.KIND, Notify.KIND, Mqtt.KIND)
-
-
-class History(Strict):
-    readings: PositiveInt = 3600  # per camera
-    density_maps: NonNegativeInt = 0
-    alerts: PositiveInt = 100_000
 
 
 class Cluster(Strict):
@@ -110,6 +105,9 @@ class Site(HeadConfig):
                             raise problem(f'"{pattern}" matches none of the {what}', key, index, what)
         if len(self.destinations.keys() - {"redis"}) < sum(len(getattr(self, key)) for key in DESTINATION_KEYS):
             raise problem('each destination needs a "name" of its own, and "redis" is taken')
+        for name in self.history.weekly_report.to if self.history.weekly_report else ():
+            if not isinstance(self.destinations.get(name), Webhook | Notify):
+                raise problem(f'no webhook or notify destination is named "{name}"', "history", "weekly_report", "to")
         return self
 
     @cached_property

@@ -5,9 +5,11 @@ import re
 from urllib.parse import unquote
 
 from apprise import Apprise, AppriseAsset, NotifyFormat, NotifyType
+from apprise.attachment.memory import AttachMemory
 
 from crowdgauge.config.destinations import Notify
 from crowdgauge.notifications.channel import Answer, Message, Outcome
+from crowdgauge.notifications.reports import FILE_NAME, ReportMessage
 
 ANSWER_WITHIN_S = 30
 
@@ -26,13 +28,17 @@ class AppriseChannel:
             http_redirects=False,
         )
 
-    def send(self, message: Message) -> Answer:
+    def send(self, message: Message | ReportMessage) -> Answer:
         service = Apprise(asset=self._asset)  # one for each message, since it is not made for several threads
         service.add(Apprise.instantiate(self._url, asset=self._asset) or [])  # as text, it would be split at commas
+        report = None
+        if isinstance(message, ReportMessage) and all(each.attachment_support for each in service):
+            report = AttachMemory(message.html.encode(), FILE_NAME, "text/html")
         result = service.notify(
             message.text,
             message.title,
-            _urgency(message),
+            _urgency(message) if isinstance(message, Message) else NotifyType.INFO,
+            attach=report,
             body_format=NotifyFormat.TEXT,
             timeout=ANSWER_WITHIN_S,
             log_level=logging.WARNING,

@@ -9,6 +9,7 @@ from crowdgauge.alerts.events import AlertEvent
 from crowdgauge.alerts.state import event_id
 from crowdgauge.alerts.subjects import CameraSubject, ZoneSubject
 from crowdgauge.alerts.wording import describe, headline
+from crowdgauge.notifications.reports import ReportMessage
 
 MAX_LINES = 20
 
@@ -68,7 +69,7 @@ class Answer:
 
 
 class Channel(Protocol):
-    def send(self, message: Message) -> Answer:
+    def send(self, message: Message | ReportMessage) -> Answer:
         """Several threads may call it at once."""
 
     def close(self) -> None: ...

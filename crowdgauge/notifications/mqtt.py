@@ -14,6 +14,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from crowdgauge.config.destinations import Mqtt
 from crowdgauge.notifications.channel import Answer, Message, Outcome
+from crowdgauge.notifications.reports import ReportMessage
 
 KEEP_ALIVE_S = 10  # the broker publishes our last will after one and a half times this
 ANSWER_WITHIN_S = 10
@@ -47,7 +48,7 @@ class MqttChannel:
         client.connect_async(url.hostname or "", url.port or (8883 if url.scheme == "mqtts" else 1883), KEEP_ALIVE_S)
         client.loop_start()
 
-    def send(self, message: Message) -> Answer:
+    def send(self, message: Message | ReportMessage) -> Answer:
         if not self._client.is_connected():
             return Answer(Outcome.UNREACHABLE, self._problem)
         sent = self._client.publish(f"{self._prefix}/events", json.dumps(message.to_json()), qos=1)

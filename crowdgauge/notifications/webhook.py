@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 from crowdgauge.config.destinations import Webhook
 from crowdgauge.notifications.channel import Answer, Message, Outcome
+from crowdgauge.notifications.reports import ReportMessage
 
 CONNECT_WITHIN_S, ANSWER_WITHIN_S = 5, 30
 
@@ -25,7 +26,7 @@ class WebhookChannel:
             login = unquote(f"{url.username}:{url.password or ''}")
             self._headers["Authorization"] = f"Basic {base64.b64encode(login.encode()).decode()}"
 
-    def send(self, message: Message) -> Answer:
+    def send(self, message: Message | ReportMessage) -> Answer:
         url, failure = self._url, Outcome.UNREACHABLE
         kind = http.client.HTTPSConnection if url.scheme == "https" else http.client.HTTPConnection
         target = (url.path or "/") + (f"?{url.query}" if url.query else "")

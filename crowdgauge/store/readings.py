@@ -35,7 +35,7 @@ def reading_json(
 
 def recent_readings(redis: Redis, camera: str, seconds: float) -> list[dict[str, Any]]:
     oldest = time.time() - seconds
-    entries = redis.xrevrange(keys.readings(camera), min=int(oldest * 1000) - 60_000, count=5000)
+    entries = redis.xrevrange(keys.readings(camera), min=int(oldest * 1000) - 60_000)
     return [reading for reading in decode_entries(entries)[::-1] if reading["time"] >= oldest]
 
 

@@ -10,9 +10,10 @@ from collections.abc import Callable, Mapping
 from redis import Redis, RedisError
 
 from counting.runtimes.protocol import Density
-from crowdgauge.config.site import History
+from crowdgauge.config.history import History
 from crowdgauge.store import keys
 from crowdgauge.store.link import RedisLink
+from crowdgauge.store.maps import add_recent_map
 from crowdgauge.store.movement import LineStatus
 from crowdgauge.store.readings import FRESH_FOR_S, npy, publish_statuses, reading_json, set_briefly
 from crowdgauge.store.status import CameraStatus, ZoneStatus
@@ -29,6 +30,7 @@ class ReadingPublisher:
         self._news, self._lock = threading.Event(), threading.Lock()
         self._readings: deque[tuple[str, str]] = deque(maxlen=MAX_READINGS)
         self._newest_maps: dict[str, tuple[float, Density]] = {}
+        self._kept_second: dict[str, int] = {}  # of each camera's last map for the history
         self._all_maps: deque[tuple[str, float, Density]] = deque(maxlen=MAX_MAPS if history.density_maps else 0)
 
     def tasks(self, statuses: Callable[[], list[CameraStatus]]) -> list[Task]:
@@ -71,6 +73,9 @@ class ReadingPublisher:
             for camera, (counted_at, density) in newest_maps.items():
                 if (left_s := math.ceil(counted_at + FRESH_FOR_S - time.time())) > 0:
                     set_briefly(pipeline, keys.density(camera), npy(density), left_s)
+                if self._history.enabled and self._kept_second.get(camera) != int(counted_at):
+                    self._kept_second[camera] = int(counted_at)
+                    add_recent_map(pipeline, camera, counted_at, density)
             for camera, reading in readings:
                 pipeline.xadd(keys.readings(camera), {"json": reading}, maxlen=self._history.readings)
             for camera, counted_at, density in all_maps:
