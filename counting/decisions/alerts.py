@@ -46,8 +46,11 @@ class Limit:
     def at_most(self, reading: ZoneReading | None) -> float:
         if reading is None or not reading.bounded:
             return math.inf
-        value = self.measured(reading)
-        return _at_most_without_motion(reading, self.measure) if value is None else value + self.missed(reading)
+        if (value := self.measured(reading)) is None:
+            return _at_most_without_motion(reading, self.measure)
+        if self.measure == "stalled" and reading.motion:
+            value = max(value, reading.motion.stalled_at_most)
+        return value + self.missed(reading)
 
 
 def value_of(reading: ZoneReading | None, measure: Measure) -> float | None:

@@ -45,6 +45,7 @@ class ZoneMotion:
     pressure: float | None = None  # per square second: density times the variance of velocity
     stalled: float | None = None  # nearly still people per m2, in the worst patch
     walking: float = 0  # people
+    stalled_at_most: float = 0  # if all whose motion is not known were still too
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,8 +116,9 @@ class ZoneGrid:
                 readings[name] = ZoneReading(None if zone.on_floor and not self.calibration else people)
         return readings
 
-    def peak_per_m2(self, zone: str, density: Density) -> float | None:
-        return self._patches[zone].peak_per_m2(density.ravel()) if self.area_m2[zone] else None
+    def peak_per_m2(self, zone: str, density: Density) -> float:
+        """Of a zone that has an area."""
+        return self._patches[zone].peak_per_m2(density.ravel())
 
     @cached_property
     def _occlusion(self) -> Occlusion | None:

@@ -17,6 +17,7 @@ from counting.motion.measures import (
     STILL_LAYER,
     VX,
     VY,
+    Layers,
 )
 from counting.motion.movers import Movers
 from counting.runtimes.protocol import Density
@@ -26,7 +27,7 @@ WALKING_M_S = 0.3  # a head that only sways is slower, and has no heading
 STILL_M_S = {"walkway": (0.4, 0.55), "stairs": (0.2, 0.35)}
 
 
-def motion_layers(movers: Movers | None, density: Density, stairs: Density, queues: Density) -> NDArray[np.float32]:
+def motion_layers(movers: Movers | None, density: Density, stairs: Density, queues: Density) -> Layers:
     """As (LAYERS, rows, columns). `stairs` and `queues` are the share of each cell that lies in such a zone."""
     layers = np.zeros((LAYERS, density.size), np.float32)
     layers[PEOPLE] = density.ravel()

@@ -2,12 +2,16 @@
 
 import cmath
 import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from statistics import fmean
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 
-from counting.geometry.zones import ZoneMotion, ZoneReading
+from counting.decisions.alerts import MIN_WALKING
+from counting.geometry.zones import Kind, ZoneMotion, ZoneReading
+from counting.runtimes.protocol import Density
 
 # Each layer holds people, or people times a quantity. The axis is their heading with its angle doubled, which is the
 # same for those who come and those who go. The last layers hold those who walk toward each sector of the compass.
@@ -22,27 +26,59 @@ ONE_WAY = 0.6  # the mean velocity's share of the mean speed
 MIN_DRIFT_M_S = 0.05
 MIN_WALKING_SHARE = 0.2
 
+Layers = NDArray[np.float32]  # the first axis has LAYERS entries
 
-def with_motion(reading: ZoneReading, sums: ArrayLike, stalled_per_m2: float | None) -> ZoneReading:
-    """The reading stays as it is if too many of its people could not be measured."""
-    total = np.asarray(sums, float).tolist()
+
+def with_motion(
+    reading: ZoneReading, kind: Kind, layers: Layers, share: Density, peak_per_m2: Callable[[Density], float]
+) -> ZoneReading:
+    """`layers` are over cells, of which `share` lies in the zone or area. `peak_per_m2` finds its worst patch.
+
+    The reading stays as it is if too many of its people could not be measured.
+    """
+    total = (layers @ share).tolist()
     known, measured = total[KNOWN], total[KNOWN] + total[FIXTURES]
     if reading.people is None or total[PEOPLE] - measured > max(NEGLIGIBLE_PEOPLE, MAX_UNKNOWN_SHARE * total[PEOPLE]):
         return reading
-    per_m2, stalled = reading.per_m2, None if reading.per_m2 is None else stalled_per_m2
+    per_m2 = reading.per_m2
+    motion = ZoneMotion() if per_m2 is None else ZoneMotion(flow=0.0, pressure=0.0, stalled=0.0)
+    if per_m2 is not None and kind in STILL_LAYER:
+        still, unknown = layers[STILL_LAYER[kind]], layers[PEOPLE] - layers[KNOWN] - layers[FIXTURES]
+        motion = replace(motion, stalled=peak_per_m2(still), stalled_at_most=peak_per_m2(still + unknown))
     if known < MIN_PEOPLE:
-        nothing = None if per_m2 is None else 0.0
-        return replace(reading, motion=ZoneMotion(flow=nothing, pressure=nothing, stalled=stalled))
+        return replace(reading, motion=motion)
 
     speed, drift = total[SPEED] / known, complex(total[VX], total[VY]) / known
     walking = sum(total[HEADINGS:])
     direction, against = _main_direction(total, drift, speed)
-    motion = ZoneMotion(direction=direction, counterflow=against / walking if against else 0.0, walking=walking)
+    motion = replace(motion, direction=direction, counterflow=against / walking if against else 0.0, walking=walking)
     if per_m2 is not None:
         per_m2 *= known / measured
         variance = max(total[SQUARED_SPEED] / known - abs(drift) ** 2, 0)
-        motion = replace(motion, speed=speed, flow=60 * per_m2 * speed, pressure=per_m2 * variance, stalled=stalled)
+        motion = replace(motion, speed=speed, flow=60 * per_m2 * speed, pressure=per_m2 * variance)
     return replace(reading, motion=motion)
+
+
+def of_parts(parts: Sequence[ZoneReading], kind: Kind) -> ZoneMotion | None:
+    """Of a sum of places. They need not share their axes, so it has no direction. Limits apply to its worst part."""
+    if not (known := [(part.people or 0, part.motion) for part in parts if part.motion]):
+        return None
+
+    def worst(values: Iterable[float | None]) -> float | None:
+        return max((value for value in values if value is not None), default=None)
+
+    speeds = [(each.speed, people) for people, each in known if each.speed is not None and people]
+    crossed = max((each for _, each in known), key=lambda each: (each.walking >= MIN_WALKING, each.counterflow))
+    motion = ZoneMotion(
+        speed=fmean(*zip(*speeds, strict=True)) if speeds else None,
+        flow=worst(each.flow for _, each in known),
+        counterflow=crossed.counterflow,
+        pressure=worst(each.pressure for _, each in known),
+        stalled=worst(each.stalled for _, each in known),
+        walking=crossed.walking,
+        stalled_at_most=worst(each.motion.stalled_at_most if each.motion else each.peak_per_m2 for each in parts) or 0,
+    )
+    return motion if kind in STILL_LAYER else replace(motion, stalled=motion.stalled and 0.0, stalled_at_most=0)
 
 
 def _main_direction(total: list[float], drift: complex, speed: float) -> tuple[float | None, float]:

@@ -42,7 +42,7 @@ def find_movers(first: Grey, second: Grey, gap_s: float, density: Density, plane
     shift = shifts_px(first, second, points_px, _scenery(density) & (plane.visible > 0))
     later = plane.from_picture(peaks.in_picture + shift.real / width + 1j * shift.imag / height)
     velocity = (later - position) / gap_s
-    tracked = np.abs(velocity) < MAX_SPEED_M_S
+    tracked = np.abs(velocity) < (MAX_SPEED_M_S if plane.calibrated else np.inf)
     fixture = (people < FIXTURE_PEOPLE) & (np.abs(shift) < FIXTURE_SHIFT_PX)
     velocity = np.where(tracked, velocity, 0)
 

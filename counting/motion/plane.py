@@ -7,7 +7,7 @@ from counting.geometry.calibration import HEAD_HEIGHT_M
 from counting.geometry.zones import ZoneGrid
 from counting.motion.peaks import Points
 
-NOMINAL_AREA_M2 = 900  # of a picture with no calibration; it serves only to tell walking from standing
+NOMINAL_AREA_M2 = 400  # of a picture with no calibration; it serves only to tell walking from standing
 
 
 def points_of(xy: ArrayLike) -> Points:

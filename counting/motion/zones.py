@@ -1,13 +1,13 @@
 """A camera's motion, laid over its zones."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from counting.geometry.zones import WHOLE_PICTURE, Kind, Zone, ZoneGrid, ZoneReading
 from counting.motion.layers import motion_layers
-from counting.motion.measures import LAYERS, STILL_LAYER, with_motion
+from counting.motion.measures import LAYERS, Layers, with_motion
 from counting.motion.movers import Movers
 from counting.motion.plane import HeadPlane
 from counting.runtimes.protocol import Density
@@ -19,20 +19,18 @@ class MotionGrid:
         self.plane = HeadPlane(grid)
         self._stairs, self._queues = self._share_of("stairs"), self._share_of("queue")
 
-    def layers(self, movers: Movers | None, density: Density) -> NDArray[np.float32]:
+    def layers(self, movers: Movers | None, density: Density) -> Layers:
         """The masks are not applied to `density`, nor to the result."""
         return motion_layers(movers, density * self.plane.measurable, self._stairs, self._queues)
 
-    def read(self, readings: Mapping[str, ZoneReading], layers: NDArray[np.float32]) -> dict[str, ZoneReading]:
-        moving = {}
-        for name, reading in readings.items():
-            sums, still = (
-                layers.reshape(LAYERS, -1) @ self.grid.shares[name].ravel(),
-                STILL_LAYER.get(self._kinds[name]),
+    def read(self, readings: Mapping[str, ZoneReading], layers: Layers) -> dict[str, ZoneReading]:
+        grid, by_cell = self.grid, layers.reshape(LAYERS, -1)
+        return {
+            name: with_motion(
+                each, self._kinds[name], by_cell, grid.shares[name].ravel(), partial(grid.peak_per_m2, name)
             )
-            stalled = 0 if still is None else self.grid.peak_per_m2(name, layers[still])
-            moving[name] = with_motion(reading, sums, stalled)
-        return moving
+            for name, each in readings.items()
+        }
 
     def _share_of(self, kind: Kind) -> Density:
         """Of each cell, what lies in drawn zones of this kind."""

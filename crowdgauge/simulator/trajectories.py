@@ -15,7 +15,7 @@ from crowdgauge.simulator.renderer import Renderer
 from crowdgauge.simulator.walking import STRIDE_M
 
 STEP_S = 0.625  # a velocity is taken over about one step, as pedestrian studies take it
-TURNING_S = 3.0
+TURNING_S, STANDING_M_S = 3.0, 0.1
 PAST_THE_LINE_M = 0.2  # a head that only sways over a line has not crossed it
 HEAD_FORWARD_M = JOINTS["head"][1]
 
@@ -36,6 +36,11 @@ class Trajectory:
     def velocity(self, time_s: float, over_s: float = STEP_S) -> Floats:
         start, end = np.clip([time_s - over_s / 2, time_s + over_s / 2], self.time_s[0], self.time_s[-1])
         return np.asarray((self.at(end) - self.at(start)) / (end - start))
+
+    def heading(self, time_s: float) -> float:
+        """Someone who stands does not spin, but faces the way that the whole path leads."""
+        overall = np.angle((self.xy[-1] - self.xy[0]) @ (1, 1j))
+        return float(np.angle(self.velocity(time_s, TURNING_S) @ (1, 1j) + STANDING_M_S * np.exp(1j * overall)))
 
     def walked_m(self, time_s: float) -> float:
         steps = np.hypot(*np.diff(self.xy, axis=0, prepend=self.xy[:1]).T)
@@ -63,7 +68,7 @@ def trajectories_of(rows: Floats, fps: float) -> list[Trajectory]:
 def crowd_at(trajectories: Sequence[Trajectory], looks: Sequence[Look], time_s: float) -> Crowd:
     here = [index for index, each in enumerate(trajectories) if each.present(time_s)]
     paths = [trajectories[index] for index in here]
-    heading = np.array([np.arctan2(*path.velocity(time_s, TURNING_S)[::-1]) for path in paths])
+    heading = np.array([path.heading(time_s) for path in paths])
     speed = np.array([np.hypot(*path.velocity(time_s)) for path in paths])
     phase = np.array([2 * np.pi * path.walked_m(time_s) / STRIDE_M for path in paths]) + here
     heads = np.reshape([path.at(time_s) for path in paths], (-1, 2))

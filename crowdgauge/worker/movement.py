@@ -3,12 +3,10 @@
 import math
 from collections.abc import Mapping
 
-import numpy as np
-from numpy.typing import NDArray
-
 from counting.geometry.zones import ZoneGrid, ZoneReading
 from counting.motion.arrows import Arrow, arrows_of
 from counting.motion.lines import Line, flux_across, points_along
+from counting.motion.measures import Layers
 from counting.motion.movers import Movers, find_movers
 from counting.motion.optical_flow import grey_of
 from counting.motion.zones import MotionGrid
@@ -20,13 +18,14 @@ from crowdgauge.worker.line_counter import LineCounter
 from ingest.errors import Fault
 from ingest.slots import Frame
 
-Layers = NDArray[np.float32]
-
 MAX_INTERVAL_S = 5  # that one sample can stand for
 MAX_UNKNOWN_SHARE, NEGLIGIBLE_PEOPLE = 0.5, 2  # of those near a line
 MAX_HIDDEN_SHARE = 0.5  # of a line
 MAX_UNPAIRED = 3  # samples in a row, before the user is told
 TOO_SLOW = "motion cannot be measured: it needs a video of at least 4 frames a second"
+
+
+__all__ = ["Layers", "Movement"]
 
 
 class Movement:
