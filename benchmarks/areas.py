@@ -1,19 +1,22 @@
 """How right an area's count is in simulation, and what fusion costs: python -m benchmarks.areas [heads|counter|cost]"""
 
+import contextlib
 import sys
 import time
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from pydantic import ValidationError
 
 from benchmarks.measuring import print_table
 from counting.counter import Counter
 from counting.geometry.floor_grids import FloorProjection
+from crowdgauge.config.camera import CalibrationConfig
 from crowdgauge.coordinator.floor_maps import floor_map
 from crowdgauge.simulator.floor_plan import SHAPE
 from crowdgauge.simulator.hall import Hall
-from crowdgauge.simulator.overlapping import MARKS_IN_PICTURE, PLAN, pinholes, shifts
+from crowdgauge.simulator.overlapping import MARKS_IN_PICTURE, PLAN, calibration_settings, pinholes, shifts
 from crowdgauge.simulator.pinhole import PinholeCamera
 from crowdgauge.simulator.renderer import Renderer
 from crowdgauge.simulator.walking import Walkers
@@ -24,15 +27,24 @@ SETTLING_S = 4
 CROWDS = {"standing": (250, 0), "gathered": (300, 0), "walking": (200, 1), "surging": (250, 1)}  # people, and pace
 
 
+def accepted_error(lens: PinholeCamera, points: int, rng: np.random.Generator) -> np.ndarray:
+    """Points that fit no camera are refused, and would be clicked again."""
+    while True:
+        with contextlib.suppress(ValidationError):
+            CalibrationConfig.model_validate(calibration_settings(lens, PLAN, error := shifts(ERROR_M, points, rng)))
+            return error
+
+
 def errors(cameras: int, crowd_kind: str, seed: int, seconds: int, counter: Counter | None) -> list[float]:
     """Of each reading, against the people who were in the area at the time that it gives.
 
     With an even seed each whole calibration is shifted. With an odd one, each marked point is shifted by itself.
     """
     rng, lenses = np.random.default_rng([cameras, seed]), pinholes(cameras)
-    wrong = [shifts(ERROR_M, len(MARKS_IN_PICTURE) if seed % 2 else 1, rng) for _ in lenses]
-    rig, hall = PlanRig(lenses, plan_settings(lenses, wrong) | {"defaults": {"ignore": ["frozen"]}}), Hall(rng)
-    renderers = {name: Renderer(hall, lens) for name, lens in lenses.items()} if counter else {}
+    wrong = [accepted_error(lens, len(MARKS_IN_PICTURE) if seed % 2 else 1, rng) for lens in lenses.values()]
+    rig = PlanRig(lenses, plan_settings(lenses, wrong) | {"defaults": {"ignore": ["frozen"]}})
+    hall = Hall(np.random.default_rng(seed)) if counter else None
+    renderers = {name: Renderer(hall, lens) for name, lens in lenses.items()} if hall else {}
     people, pace = CROWDS[crowd_kind]
     walkers = Walkers(people, rng)
     if crowd_kind in ("gathered", "surging"):  # on the seam; a surge starts on one side, and crosses it

@@ -10,13 +10,15 @@ import shapely
 from numpy.typing import ArrayLike
 
 from counting.errors import InputError
-from counting.geometry.camera_fit import fit_camera
+from counting.geometry.camera_fit import CameraFit
 from counting.geometry.polygons import Floats, Shape, clip, region
 
 HEAD_HEIGHT_M = 1.65
 LOWEST_CAMERA_M = 2.1
 ASPECT_TOLERANCE = 0.03
 WORST_FIT = 0.02  # of the picture's width
+PLAN_ERROR_M, PLAN_HEIGHT_ERROR = 0.12, 0.03
+WORST_SURPRISE = 3  # a point that was clicked on a plan may be this many times its expected error off
 WORST_HEIGHT_RATIO = 1.5
 THINNEST_TRIANGLE = 0.01  # its area, over the square of its longest side
 NEAREST_DEPTH = 0.02  # as a share of the marked points' depth
@@ -59,7 +61,10 @@ class Calibration:
         return ground[..., :2] / np.where(ground[..., 2:] > 1e-9, ground[..., 2:], np.nan)
 
 
-def calibrate(size: tuple[int, int], height_m: float, picture_xy: ArrayLike, floor_xy: ArrayLike) -> Calibration:
+def calibrate(
+    size: tuple[int, int], height_m: float, picture_xy: ArrayLike, floor_xy: ArrayLike, from_plan: bool = False
+) -> Calibration:
+    """`from_plan` says that the floor points were clicked on a drawing, and not measured."""
     picture, floor = np.asarray(picture_xy, float), np.asarray(floor_xy, float)
     if height_m < LOWEST_CAMERA_M:
         raise InputError(f"a camera below {LOWEST_CAMERA_M} m sees heads edge-on, so it cannot measure areas")
@@ -75,18 +80,23 @@ def calibrate(size: tuple[int, int], height_m: float, picture_xy: ArrayLike, flo
         raise InputError("no camera sees the points in this order: are two of them swapped?")
 
     on_sensor = (picture - 0.5) * (1, size[1] / size[0])
-    misses, position = fit_camera(on_sensor, floor - centre, height_m)
-    if misses.max() > WORST_FIT:
+    fit = CameraFit(on_sensor, floor - centre, height_m)
+    misses, implied_height_m = fit.misses, float(fit.camera.position[2])
+    if from_plan:
+        fit.allow_for_floor_error(PLAN_ERROR_M, PLAN_HEIGHT_ERROR)
+    if misses.max() > WORST_FIT and not (from_plan and fit.surprises.max() < WORST_SURPRISE):
         raise InputError(
             f"the points do not fit one camera {height_m:g} m up: point {misses.argmax() + 1} is off by "
             f"{misses.max() * size[0]:.0f} pixels; check the floor distances, the height and the size"
         )
-    if abs(math.log(position[2] / height_m)) > math.log(WORST_HEIGHT_RATIO):
+    if abs(math.log(implied_height_m / height_m)) > math.log(WORST_HEIGHT_RATIO):
         raise InputError(
-            f"the points put the camera about {position[2]:.1f} m up, not {height_m:g} m; are both in metres?"
+            f"the points put the camera about {implied_height_m:.1f} m up, not {height_m:g} m; are both in metres?"
         )
+    if from_plan:  # a free homography would follow every slip of the hand, and magnify it beyond the points
+        homography = np.array([[1, 0, 0.5], [0, size[0] / size[1], 0.5], [0, 0, 1]]) @ fit.camera.floor_to_sensor
     uncentre = np.array([[1, 0, -centre[0]], [0, 1, -centre[1]], [0, 0, 1]])
-    return Calibration(size, height_m, homography @ uncentre, position[:2] + centre, float(position[2]))
+    return Calibration(size, height_m, homography @ uncentre, fit.camera.position[:2] + centre, implied_height_m)
 
 
 def _spread(four: list[list[float]]) -> bool:
