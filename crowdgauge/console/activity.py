@@ -60,13 +60,20 @@ class ActivityLog:
     def page(self, search: str = "", before: int | None = None) -> Activity:
         query = """SELECT * FROM activity WHERE (?1 IS NULL OR id < ?1)
             AND instr(lower(who || ' ' || action || ' ' || subject), lower(?2)) ORDER BY id DESC LIMIT ?3"""
+        entries = self._entries(query, before, search.strip(), PAGE + 1)
+        return Activity(entries=entries[:PAGE], older=entries[PAGE - 1].id if len(entries) > PAGE else None)
+
+    def between(self, start: float, end: float) -> list[Entry]:
+        """Oldest first."""
+        return self._entries("SELECT * FROM activity WHERE time BETWEEN ? AND ? ORDER BY id", start, end)
+
+    def _entries(self, query: str, *values: object) -> list[Entry]:
         with console_database(self._data_dir) as database:
-            rows = database.execute(query, (before, search.strip(), PAGE + 1)).fetchall()
-        entries = [
+            rows = database.execute(query, values).fetchall()
+        return [
             Entry(id=id, time=at, who=who, action=action, subject=subject, changes=CHANGES.validate_json(changes))
-            for id, at, who, action, subject, changes in rows[:PAGE]
+            for id, at, who, action, subject, changes in rows
         ]
-        return Activity(entries=entries, older=entries[-1].id if len(rows) > PAGE else None)
 
 
 def _differences(key: str, before: Any, after: Any) -> Iterator[Change]:
@@ -79,4 +86,6 @@ def _differences(key: str, before: Any, after: Any) -> Iterator[Change]:
 
 
 def _shown(value: Any) -> str | None:
+    if isinstance(value, float):
+        return f"{value:.15g}"
     return value if isinstance(value, str | None) else json.dumps(value, ensure_ascii=False).replace('"', "")

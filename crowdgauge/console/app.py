@@ -15,6 +15,7 @@ from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_late
 from crowdgauge.console.access import Access, needs
 from crowdgauge.console.activity import ActivityLog
 from crowdgauge.console.config_editor import ConfigEditor
+from crowdgauge.console.file_changes import FileChanges
 from crowdgauge.console.interfaces import ConsoleParts
 from crowdgauge.console.responses import add_refusals, refusal
 from crowdgauge.console.routes.administration import administration_routes
@@ -23,6 +24,7 @@ from crowdgauge.console.routes.labels import label_routes
 from crowdgauge.console.routes.models import model_routes
 from crowdgauge.console.routes.settings import settings_routes
 from crowdgauge.console.routes.sign_in import sign_in_routes
+from crowdgauge.console.routes.trust import trust_routes
 from crowdgauge.console.routes.watching import watching_routes
 
 MAX_BODY_BYTES = 2**20
@@ -76,10 +78,12 @@ def _api(parts: ConsoleParts, access: Access) -> APIRouter:
     api.include_router(watching_routes(parts, activity), dependencies=[Depends(needs("viewer"))])
     for_admins = [
         camera_routes(editor, parts.model, activity),
-        settings_routes(editor, parts.cameras, activity),
+        settings_routes(editor, activity),
+        trust_routes(parts.cameras, activity),
         administration_routes(editor, activity),
     ]
-    if parts.retraining:
+    if parts.retraining:  # beside the coordinator, and so once for the site
+        config.on_change(FileChanges(editor, activity).record)
         for_admins.append(label_routes(editor, parts.model, parts.retraining, activity))
         for_admins.append(model_routes(config, parts.model, parts.retraining, activity))
     for routes in for_admins:

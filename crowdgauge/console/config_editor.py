@@ -1,5 +1,6 @@
 """The config file, as the routes that change it are handed it."""
 
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +18,11 @@ class ConfigEditor:
 
     def __init__(self, config: LiveConfig) -> None:
         self._config = config
+        self._saving = threading.Lock()
+
+    @property
+    def is_saving(self) -> bool:
+        return self._saving.locked()
 
     @property
     def site(self) -> Site:
@@ -31,9 +37,10 @@ class ConfigEditor:
     @contextmanager
     def saving(self, camera: str = "", zones: Iterable[str] = ()) -> Iterator[Edit]:
         """An edit that is saved at the end, and is in use before the request is answered."""
-        with self._worded(camera, zones) as path, editing(path) as edit:
-            yield edit
-        self._config.reload()
+        with self._worded(camera, zones) as path, self._saving:
+            with editing(path) as edit:
+                yield edit
+            self._config.reload()
 
     @contextmanager
     def _worded(self, camera: str, zones: Iterable[str]) -> Iterator[Path]:

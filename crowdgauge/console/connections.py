@@ -12,6 +12,7 @@ from crowdgauge.config.default_login import DefaultLogin
 from crowdgauge.config.document import REFERENCE
 from crowdgauge.config.editing import Edit, Reference
 from crowdgauge.config.site import Site, with_defaults
+from crowdgauge.onboarding.streams import device_url
 from ingest.address import SCHEMES
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000)]
@@ -60,6 +61,8 @@ def apply_form(edit: Edit, camera: str | None, form: ConnectionForm) -> str:
         raise InputError("Give the camera a name.")
     if camera is None and not form.url:
         raise InputError("Give the camera's stream address.")
+    if form.url and "://" not in form.url and device_url(form.url):
+        raise InputError("That is only the camera's host. Press Test to find its streams.")
     if form.url and form.url.partition("://")[0].lower() not in SCHEMES and not VARIABLE.fullmatch(form.url):
         raise InputError("The address must start with rtsp:// or http://.")
     plain = {"group": form.group, "aspect": form.aspect}

@@ -59,7 +59,7 @@ class Person:
         return scope.get_by_role("button", name=name, exact=True).or_(scope.get_by_role("link", name=name, exact=True))
 
     def field(self, label, within=None):
-        return (within or self._front()).get_by_label(label, exact=True)
+        return (within or self._front()).get_by_label(label, exact=True).filter(visible=True)
 
     def press(self, target, within=None):
         target = self.control(target, within) if isinstance(target, str | re.Pattern) else target
@@ -113,6 +113,13 @@ class Person:
             self.page.mouse.down()
             self.page.mouse.move(*self._on_screen(end), steps=3)
             self.page.mouse.up()
+
+    def declines(self, action):
+        """Answers No to the browser's own question, which `action` brings up, and returns that question."""
+        with self.page.expect_event("dialog") as asked:
+            self.page.once("dialog", lambda dialog: dialog.dismiss())
+            action()
+        return asked.value.message
 
     def sees(self, target, text=None):
         """It is on the screen as that is scrolled now, and nothing lies over it."""

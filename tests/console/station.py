@@ -4,16 +4,19 @@ import contextlib
 import functools
 import itertools
 import json
+import os
 from http.client import HTTPConnection
 
 import yaml
 
 from crowdgauge.config.passwords import hash_password
+from tests.support import logins as camera_logins
 from tests.support.needs import need_program
 from tests.support.processes import Program, free_port, wait_for
 from tests.support.product import Site
 from tests.support.servers import sign_own_certificate
 
+CAMERA_VARIABLE = "CCTV_PASSWORD"
 PASSWORD = "a long enough password"
 ROLES = {"ada": "admin", "ben": "admin", "olga": "operator", "vic": "viewer"}
 TOKENS = {"viewer_token": "a-viewer-token-0123", "admin_token": "an-admin-token-0123"}
@@ -50,9 +53,10 @@ def answer(site, path, body=None, **headers):
 
 
 class Station(Site):
-    def __init__(self, folder, settings=None, **options):
+    def __init__(self, folder, settings=None):
         self._lasting = settings or {}
-        super().__init__(folder, self._lasting | {"console": logins(), "cameras": {}}, **options)
+        environment = os.environ | {CAMERA_VARIABLE: camera_logins.PASSWORD}
+        super().__init__(folder, self._lasting | {"console": logins(), "cameras": {}}, env=environment)
         self.data_dir, port = folder / "crowdgauge-data", free_port()
         self.proxy_url = f"https://127.0.0.1:{port}/crowd"
         sign_own_certificate(folder)

@@ -18,8 +18,17 @@ from crowdgauge.console.connections import Connection, ConnectionForm, apply_for
 from crowdgauge.console.interfaces import ServingModel
 from crowdgauge.console.responses import RefusalError, Route
 from crowdgauge.onboarding.probe import probe_camera
+from crowdgauge.onboarding.streams import device_url, find_streams
 
 UNSAVED = "camera being tested"
+
+
+class StreamView(BaseModel):
+    channel: int
+    name: str
+    width: int  # 0 if the device does not say
+    height: int
+    url: str
 
 
 class CameraTest(BaseModel):
@@ -50,11 +59,24 @@ def camera_routes(editor: ConfigEditor, model: ServingModel, activity: ActivityL
         with editor.trying(camera) as edit:
             return connection_of(edit, camera, config_of(camera))
 
-    @routes.post("/cameras/test")
-    def test(form: ConnectionForm, camera: str | None = None) -> CameraTest:
+    def tried(form: ConnectionForm, camera: str | None) -> CameraConfig:
+        """As it would be if the form were saved."""
         form.name = camera or UNSAVED
         with editor.trying(form.name) as edit:
-            config = checked_camera(edit, apply_form(edit, camera, form), form, editor.site, camera)
+            return checked_camera(edit, apply_form(edit, camera, form), form, editor.site, camera)
+
+    @routes.post("/cameras/streams")
+    def streams(form: ConnectionForm, camera: str | None = None) -> list[StreamView]:
+        """Those that the device offers by ONVIF, if the address is only its host."""
+        if not (device := device_url(form.url or "")):
+            return []
+        config = tried(form.model_copy(update={"url": device}), camera)
+        found = find_streams(config.address, config.source(editor.site.data_dir).trust)
+        return [StreamView.model_validate(stream, from_attributes=True) for stream in found]
+
+    @routes.post("/cameras/test")
+    def test(form: ConnectionForm, camera: str | None = None) -> CameraTest:
+        config = tried(form, camera)
         found = probe_camera(config.address, model.counter, config.source(editor.site.data_dir).trust, config.aspect)
         picture = f"data:image/jpeg;base64,{base64.b64encode(to_jpeg(found.rgb, 80)).decode()}"
         size = found.width, found.height

@@ -16,7 +16,6 @@ from crowdgauge.console.access import Admin
 from crowdgauge.console.activity import ActivityLog
 from crowdgauge.console.calibration_view import CalibrationView, calibration_view, likely_mistakes
 from crowdgauge.console.config_editor import ConfigEditor
-from crowdgauge.console.interfaces import Cameras
 from crowdgauge.console.responses import RefusalError, Route
 from crowdgauge.console.wording import sentence
 
@@ -53,7 +52,7 @@ class CheckedSettings(BaseModel):
     doubts: list[str]
 
 
-def settings_routes(editor: ConfigEditor, cameras: Cameras, activity: ActivityLog) -> APIRouter:
+def settings_routes(editor: ConfigEditor, activity: ActivityLog) -> APIRouter:
     routes = APIRouter(route_class=Route)
 
     @routes.get("/settings")
@@ -86,12 +85,6 @@ def settings_routes(editor: ConfigEditor, cameras: Cameras, activity: ActivityLo
     @routes.post("/calibration")
     def solve(calibration: Annotated[dict[str, Any], Body(embed=True)]) -> CalibrationView:
         return _solved(calibration)
-
-    @routes.post("/confirm-view", status_code=204)
-    def confirm_view(account: Admin, camera: str) -> None:
-        if not cameras.confirm_view(camera):
-            raise RefusalError(404, "No worker answers for this camera.")
-        activity.record(account.name, "confirmed the view of", camera)
 
     return routes
 

@@ -3,6 +3,7 @@
 export interface Gets {
   "activity": Activity;
   "audit": AuditView;
+  "certificate": ChangedCertificate;
   "connection": Connection;
   "events": Array<EventView>;
   "frames": Frames;
@@ -23,7 +24,9 @@ export interface Posts {
   "cameras/in-service": undefined;
   "cameras/out-of-service": undefined;
   "cameras/remove": undefined;
+  "cameras/streams": Array<StreamView>;
   "cameras/test": CameraTest;
+  "certificate": undefined;
   "confirm-view": undefined;
   "connection": undefined;
   "frames/delete": undefined;
@@ -111,6 +114,10 @@ export interface Change {
   key: string;
   before?: string;
   after?: string;
+}
+
+export interface ChangedCertificate {
+  fingerprint?: string;
 }
 
 export interface CheckedSettings {
@@ -299,6 +306,14 @@ export interface SiteState {
   drill: boolean;
   simulated: boolean;
   cameras: Array<CameraView>;
+}
+
+export interface StreamView {
+  channel: number;
+  name: string;
+  width: number;
+  height: number;
+  url: string;
 }
 
 export interface UserView {

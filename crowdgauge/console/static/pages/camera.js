@@ -2,12 +2,11 @@
 
 import { useState } from "preact/hooks";
 import { Chart } from "../components/chart.js";
-import { Dialog } from "../components/dialog.js";
 import { Check } from "../components/fields.js";
 import { LivePicture, useOutlines } from "../components/live-picture.js";
 import { Badge, Empty, Loading, Note, Panel, Title } from "../components/page.js";
 import { ZoneList } from "../components/zone-list.js";
-import { get, post } from "../lib/api.js";
+import { get } from "../lib/api.js";
 import { dateTime, sentence, unitOf } from "../lib/format.js";
 import { useResource } from "../lib/hooks.js";
 import { html } from "../lib/html.js";
@@ -15,6 +14,7 @@ import { link } from "../lib/router.js";
 import { useSite } from "../lib/site.js";
 import { rowsOf, zoneTitle } from "../lib/zones.js";
 import { ServiceButton } from "./setup/service.js";
+import { AcceptCertificate, ConfirmView } from "./setup/trust.js";
 
 /** @import { CameraView, EventView } from "../lib/api-types.d.ts" */
 
@@ -54,6 +54,7 @@ function Readings({ camera }) {
 
 /** Only a true all-clear is green. @param {EventView} event */
 function badgeOf(event) {
+  if (event.kind === "acknowledgement") return html`<${Badge} state="plain">acknowledged<//>`;
   if (event.kind !== "change") return html`<${Badge} state="plain">${event.kind}<//>`;
   if (event.level === "critical" || event.level === "warning") return html`<${Badge} state=${event.level} />`;
   if (event.all_clear) return html`<${Badge} state="ok">all clear<//>`;
@@ -73,34 +74,18 @@ function Events({ camera }) {
     </ul>`;
 }
 
-/** @param {{ camera: CameraView }} props */
-function ConfirmView({ camera }) {
-  const [asking, setAsking] = useState(false);
-  const claim =
-    camera.reason === "rotated"
-      ? "People stand upright in this picture."
-      : "The picture is as it should be, and the zones lie where they should.";
-  return html`
-    <button type="button" class="primary" onClick=${() => setAsking(true)}>Confirm this view</button>
-    ${
-      asking &&
-      html`<${Dialog} title="Confirm the view of ${camera.camera}" confirm="Confirm" onClose=${() => setAsking(false)}
-        action=${() => post("confirm-view", { camera: camera.camera })}>
-        <p>${claim} Its counts will be trusted again.</p>
-      <//>`
-    }`;
-}
-
 /** @param {{ name: string }} props */
 export function CameraPage({ name }) {
   const { site } = useSite();
   const [heat, setHeat] = useState(true);
   const camera = site.cameras.find((each) => each.camera === name);
-  const doubts = useOutlines(name, Boolean(camera) && site.user.role === "admin")?.doubts;
+  const isAdmin = site.user.role === "admin";
+  const doubts = useOutlines(name, Boolean(camera) && isAdmin)?.doubts;
   if (!camera) return html`<${NoSuchCamera} name=${name} />`;
   return html`
     <${Title} title=${name} note=${[camera.group, camera.size?.join("×"), camera.stream].filter(Boolean).join(" · ")}>
-      ${camera.confirmable && site.user.role === "admin" && html`<${ConfirmView} camera=${camera} />`}
+      ${camera.confirmable && isAdmin && html`<${ConfirmView} camera=${camera} />`}
+      ${camera.reason === "certificate" && isAdmin && html`<${AcceptCertificate} camera=${camera} />`}
       ${site.editable && html`<${ServiceButton} camera=${camera} /><a class="button" href=${link("setup", name)}>Set up</a>`}
     <//>
     <${Panel} flush><${ZoneList} rows=${rowsOf([camera])} byCamera=${false} /><//>

@@ -1,8 +1,8 @@
 // Adding a camera, and changing its name, address or login, with a test before anything is saved.
 
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { Dialog } from "../../components/dialog.js";
-import { Check, Field, submitting } from "../../components/fields.js";
+import { Check, Choice, Field, submitting } from "../../components/fields.js";
 import { groupsOf } from "../../components/filter.js";
 import { Empty, Loading, Note, Panel, Problem, Title } from "../../components/page.js";
 import { get, post } from "../../lib/api.js";
@@ -13,15 +13,24 @@ import { go, link, useLeaveGuard } from "../../lib/router.js";
 import { same } from "../../lib/same.js";
 import { useSite } from "../../lib/site.js";
 
-/** @import { CameraTest, Connection } from "../../lib/api-types.d.ts" */
+/** @import { CameraTest, Connection, StreamView } from "../../lib/api-types.d.ts" */
 
 /** @param {{ test: CameraTest }} props */
 const TestResult = ({ test }) => html`
-  <img class="test-picture" src=${test.picture} alt="The camera's picture" />
+  <img class="test-picture" src=${test.picture} alt="The camera's picture" width=${test.size[0]} height=${test.size[1]} />
   <${Note} kind=${test.people === undefined ? "warning" : "ok"}>
     It answers with ${test.size.join("×")} ${test.codec}${test.people !== undefined && `, and about ${test.people.toFixed(0)} people are in view`}.
   <//>
   ${test.notes.map((note) => html`<${Note}>${sentence(note)}<//>`)}`;
+
+/** @param {StreamView} stream */
+const streamOption = ({ url, channel, name, width, height }) => [
+  url,
+  `Channel ${channel}, ${name}${width ? `, ${width}×${height}` : ""}`,
+];
+
+/** What a test depends on. @param {Record<string, unknown>} form */
+const sourceOf = ({ name: _, group: __, ...source }) => source;
 
 /** @param {{ camera: string }} props */
 function RemoveButton({ camera }) {
@@ -51,16 +60,25 @@ function ConnectionForm({ camera, stored }) {
   const first = { name: camera ?? "", group, aspect, url: "", username, password: "", forget_password: false };
   const [form, setForm] = useState(first);
   const [tested, setTested] = useState(/** @type {{ of: unknown, test: CameraTest } | undefined} */ (undefined));
+  const [streams, setStreams] = useState(/** @type {StreamView[]} */ ([]));
   const [testing, saving] = [useAction(), useAction()];
   useLeaveGuard(!same(form, first));
-  const { name: _, group: __, ...source } = form;
   // Only what was changed is sent, so that another admin's change to the rest stands.
   const changes = Object.fromEntries(
     Object.entries(form).filter(([key, value]) => !camera || value !== Reflect.get(first, key)),
   );
 
   const test = () =>
-    testing.run(async () => setTested({ of: source, test: await post("cameras/test", { camera }, changes) }));
+    testing.run(async () => {
+      saving.clear();
+      const offered = await post("cameras/streams", { camera }, changes);
+      const url = offered[0]?.url ?? form.url;
+      if (offered.length) {
+        setStreams(offered);
+        setForm((last) => ({ ...last, url }));
+      }
+      setTested({ of: sourceOf({ ...form, url }), test: await post("cameras/test", { camera }, { ...changes, url }) });
+    });
   const save = () =>
     saving.run(async () => {
       await (camera ? post("connection", { camera }, changes) : post("cameras", {}, changes));
@@ -72,7 +90,11 @@ function ConnectionForm({ camera, stored }) {
     value: form[key],
     onChange: (/** @type {unknown} */ value) => setForm((last) => ({ ...last, [key]: value })),
   });
-  const current = !testing.busy && !testing.refusal && tested && same(tested.of, source);
+  const current = !testing.busy && !testing.refusal && tested && same(tested.of, sourceOf(form));
+  const result = useRef(/** @type {HTMLElement | null} */ (null));
+  useEffect(() => {
+    if (current || testing.refusal) result.current?.scrollIntoView({ block: "nearest" });
+  }, [current, testing.refusal]);
 
   return html`
     <div class="split even">
@@ -84,7 +106,8 @@ function ConnectionForm({ camera, stored }) {
         </div>
         <${Field} label="Stream address" inputmode="url" spellcheck=${false} ...${bound("url")}
           placeholder=${stored ? `${stored.address}/…` : "rtsp://192.0.2.31/Streaming/Channels/101"}
-          hint=${stored && "Leave it empty to keep it. The rest of an address is never shown, since it may hold a password."} />
+          hint=${stored ? "Leave it empty to keep it. The rest of an address is never shown, since it may hold a password." : "Or only its host, such as 192.0.2.31. Test then asks the camera or recorder for its streams."} />
+        ${streams.some((stream) => stream.url === form.url) && html`<${Choice} label="Stream" options=${streams.map(streamOption)} ...${bound("url")} />`}
         <div class="fields">
           <${Field} label="User name" ...${bound("username")} />
           <${Field} label="Password" type="password" autocomplete="new-password" ...${bound("password")}
@@ -103,9 +126,11 @@ function ConnectionForm({ camera, stored }) {
         </div>
       </form>
       <${Panel} title="Test">
-        ${current && html`<${TestResult} test=${tested.test} />`}
-        <${Problem} refusal=${testing.refusal} />
-        ${!current && !testing.refusal && html`<${Empty} title=${testing.busy ? "Connecting…" : "Not tested"}>A test logs in once, and shows what the camera sees.<//>`}
+        <div ref=${result} class="stack">
+          ${current && html`<${TestResult} test=${tested.test} />`}
+          <${Problem} refusal=${testing.refusal} />
+          ${!current && !testing.refusal && html`<${Empty} title=${testing.busy ? "Connecting…" : "Not tested"}>A test logs in once, and shows what the camera sees.<//>`}
+        </div>
       <//>
     </div>`;
 }
