@@ -18,11 +18,13 @@ MAX_GRID_M = 60
 FOOT_M = 0.3048
 HEIGHT_TOLERANCE = 0.15
 HIGHEST_USUAL_M = 9  # the lowest usual ceiling, measured in feet, gives this
+USUAL_VIEW_DEGREES = (25, 125)
 
 
 class CalibrationView(BaseModel):
     height: float
     camera_xy: tuple[float, float]
+    view_degrees: float  # from the picture's left edge to its right
     floor_to_picture: list[list[float]]
     picture_to_floor: list[list[float]]
     grid: list[Outline]  # lines 1 m apart
@@ -40,6 +42,7 @@ def calibration_view(config: CalibrationConfig) -> CalibrationView:
     return CalibrationView(
         height=config.height,
         camera_xy=solved.camera_xy.tolist(),
+        view_degrees=_view_degrees(config, solved),
         floor_to_picture=solved.floor_to_picture.tolist(),
         picture_to_floor=np.linalg.inv(solved.floor_to_picture).tolist(),
         grid=[solved.outline(line, 0).tolist() for line in lines],
@@ -69,10 +72,22 @@ def _doubts(config: CalibrationConfig, solved: Calibration) -> Iterator[str]:
             f"Few cameras are {config.height:g} m up. If the lengths are in feet, the height is "
             f"{config.height * FOOT_M:.1f} m, and densities would read a tenth of the truth. Check it with people."
         )
+    if not USUAL_VIEW_DEGREES[0] <= (degrees := _view_degrees(config, solved)) <= USUAL_VIEW_DEGREES[1]:
+        yield f"These lengths make the camera's view {degrees:.0f}° wide, as few are. If it is not, check the depth."
     if _is_rectangle(_floor(config)):
         first, second, third, fourth = (point.image for point in config.points)
         if first[0] > second[0] or first[1] + second[1] < third[1] + fourth[1]:
             yield "The corners do not run near left, near right, far right, far left. Check the sides against the grid."
+
+
+def _view_degrees(config: CalibrationConfig, solved: Calibration) -> float:
+    """A rectangle that is seen head-on fits any depth, each with another lens. Only the lens gives a wrong one away."""
+    row = np.mean([point.image[1] for point in config.points])
+    x, y, scale = np.linalg.solve(solved.floor_to_picture, [[0, 1], [row, row], [1, 1]])
+    left, right = np.transpose(
+        [x - solved.camera_xy[0] * scale, y - solved.camera_xy[1] * scale, config.height * scale]
+    )
+    return float(np.degrees(np.arctan2(np.linalg.norm(np.cross(left, right)), left @ right)))
 
 
 def _fits(config: CalibrationConfig, height_m: float, floor: Floats) -> bool:

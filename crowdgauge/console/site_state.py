@@ -2,10 +2,10 @@
 
 import uuid
 from collections.abc import Mapping
-from typing import Literal
 
 from pydantic import BaseModel
 
+from counting.decisions.alerts import Measure
 from crowdgauge.alerts.state import Acknowledgement
 from crowdgauge.config.console import Role
 from crowdgauge.config.site import Site
@@ -16,7 +16,7 @@ from crowdgauge.store.status import CameraStatus, ZoneStatus
 
 class LimitView(BaseModel):
     level: str
-    measure: Literal["people", "density"]
+    measure: Measure
     limit: float
     value: float | None
 

@@ -23,7 +23,9 @@ FIELD_NAMES = {
 }
 NUMBERED = {"schedule": "period", "points": "point", "masks": "mask"}
 PLAIN_WORDS = {
-    'give "people", "density" or both': "give a number of people or a peak per m², or empty its other fields",
+    'give "people", "density" or both, or a limit on motion: "flow", "counterflow", "stalled"': (
+        "give a value at which it alerts, or empty its other fields"
+    ),
     'the camera\'s "calibration"': "a calibration",
     'a limit has a schedule, so name the site\'s "timezone", such as Europe/London': (
         "a limit for certain times needs the site's time zone; choose it under Site settings"

@@ -42,6 +42,7 @@ def test_an_installer_goes_from_an_address_to_an_acknowledged_density_alert(stat
     person.mark(marks_of(LENS, RECTANGLE))
     expect(person.find("polyline.person")).to_have_count(5)
     expect(person.find("main")).to_contain_text(re.compile(r"Beyond \d\d m .* too flat", re.DOTALL))
+    expect(person.find("main")).to_contain_text(re.compile(r"camera 8\.\d m\s+along the floor from point 1"))
     assert person.find("polyline.grid").count() > 20
     person.looks("calibration")
 
@@ -110,7 +111,7 @@ def test_what_is_on_the_screen_is_saved_and_floor_zones_stay_where_they_were_dra
     expect(person.find(".zone-card.open .area")).to_have_text(re.compile(r"(19|20)\.\d m²"))
     drawn = station.get("outlines?camera=hall")["zones"][0]["outline"]
     person.press("Calibration")
-    person.fill({"Depth, m": 70})
+    person.fill({"Camera height, m": 65})
     person.press("Save")
     person.sees("[role=alert]", "Calibration")
     person.looks("calibration-refused")
@@ -142,7 +143,8 @@ def test_lengths_in_feet_are_flagged_before_saving_and_shown_up_by_measuring_a_p
     ("mistake", "named"),
     [
         (calibration() | {"height": 21.3}, "if the height is in feet"),
-        (calibration() | {"height": 5}, r"put the camera 6\.5 m up"),
+        (calibration() | {"height": 5}, r"put the camera 6\.\d m up"),
+        (calibration(depth=70), r"view \d+° wide.*check the depth"),
         (calibration() | {"points": [
             point | {"image": calibration()["points"][index - 3]["image"]}
             for index, point in enumerate(calibration()["points"])

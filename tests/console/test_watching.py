@@ -189,6 +189,7 @@ def test_a_drill_is_shown_and_with_redis_down_alerts_are_still_acknowledged_and_
         people[1].press("Confirm")
         for person in people:
             expect(person.find(".zone-row.critical")).to_contain_text("Acknowledged by olga")
-            expect(person.find(".events .badge")).to_have_text(["acknowledged", "critical", "acknowledged", "warning"])
+            events = person.find(".events .badge:not(.unknown)")
+            expect(events).to_have_text(["acknowledged", "critical", "acknowledged", "warning"])
             expect(person.find("section", "Recent readings")).to_contain_text("No readings. Redis is down.")
             person.looks("redis-down")

@@ -64,6 +64,7 @@ export interface AuditView {
 export interface CalibrationView {
   height: number;
   camera_xy: [number, number];
+  view_degrees: number;
   floor_to_picture: Array<Array<number>>;
   picture_to_floor: Array<Array<number>>;
   grid: Array<Array<[number, number]>>;
@@ -206,7 +207,7 @@ export interface Frames {
 
 export interface LimitView {
   level: string;
-  measure: "people" | "density";
+  measure: "people" | "density" | "flow" | "counterflow" | "stalled" | "pressure";
   limit: number;
   value?: number;
 }

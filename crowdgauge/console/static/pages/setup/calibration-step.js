@@ -3,6 +3,7 @@
 import { Field, Input } from "../../components/fields.js";
 import { IconButton } from "../../components/icons.js";
 import { Note, Panel } from "../../components/page.js";
+import { byAxis } from "../../editor/viewport.js";
 import { html } from "../../lib/html.js";
 import { calibrationTo } from "./draft.js";
 import { personHeight } from "./geometry.js";
@@ -68,6 +69,7 @@ export function CalibrationStep({ setup }) {
   /** @param {string} label @param {string} value @param {(text: string) => Partial<Calibration>} part */
   const length = (label, value, part) =>
     html`<${Field} label=${label} inputmode="decimal" value=${value} onChange=${(/** @type {string} */ text) => edit(part(text), label)} />`;
+  const first = calibrationTo(calibration)?.points[0].floor ?? [];
   const stretch = Math.abs(Math.log(((size[0] / size[1]) * calibration.size[1]) / calibration.size[0]));
 
   return html`
@@ -97,7 +99,11 @@ export function CalibrationStep({ setup }) {
       ${solved?.doubts.map((doubt) => html`<${Note} kind="warning">${doubt}<//>`)}
       ${
         solved &&
-        html`<p class="hint">
+        html`<p>
+          These lengths put the camera ${Math.hypot(...byAxis((axis) => solved.camera_xy[axis] - Number(first[axis]))).toFixed(1)} m
+          along the floor from point 1, with a view ${solved.view_degrees.toFixed(0)}° wide. If that is far off, so is a length.
+        </p>
+        <p class="hint">
           Grid squares are 1 m, and the posts are as tall as a person. Beyond ${Math.round(solved.too_flat_beyond)} m from the
           camera, the view is too flat to tell 3 people per m² from 5, so a dense crowd there may alert early.
         </p>`
