@@ -4,16 +4,20 @@ import os
 import pty
 import subprocess
 import sys
+from importlib.metadata import version
 from importlib.util import find_spec
 
 import cv2
 import numpy as np
 import pytest
 from PIL import Image
+from typer.main import get_command
 
 from counting.pictures import read_picture
 from counting.sizing import STANDARD_PIXELS, Size
 from crowdgauge.cli import options
+from crowdgauge.cli.main import app
+from crowdgauge.cli.sections import SECTIONS
 from crowdgauge.simulator.clip import CameraKind, write_clip
 from tests.support.clips import numbered_clip
 from tests.support.needs import need_data, need_program
@@ -185,3 +189,9 @@ def test_bench_gives_fewer_cameras_for_higher_rates():
     [rows] = lines(crowdgauge("bench", "--size", "160x96", "--gop", 0.5, "--json"))
     assert [round(row["readings_per_s"] * 2) / 2 for row in rows.values()] == [0.5, 2, 1, 25]
     assert rows["fps: auto, quiet"]["cameras"] > rows["fps: 1"]["cameras"] > rows["fps: all"]["cameras"]
+
+
+def test_help_lists_every_command_once_with_watching_first_and_gives_the_version():
+    assert sorted(name for names in SECTIONS.values() for name in names) == sorted(get_command(app).commands)
+    assert crowdgauge("--help").stdout.partition("Watching a site:\n")[2].split()[0] == "demo"
+    assert crowdgauge("--version").stdout == f"crowdgauge {version('crowdgauge')}\n"
