@@ -61,7 +61,7 @@ def chart(database: Database, place: Place, start: float, end: float, timezone: 
     limits, measures = limits_by_step(database, place.id, edges), list[MeasureChart]()
     for measure in _measures_of(place):
         field = FIELDS.get(measure, measure)
-        known, before = _peaks(series, measure), _peaks(earlier, measure) if earlier else np.zeros(0)
+        known, before = worst_of(series, measure), worst_of(earlier, measure) if earlier else np.zeros(0)
         if np.isnan(known).all() and np.isnan(before).all() and measures:
             continue
         highest = series.maximum(field) if measure in FIELDS else known
@@ -84,7 +84,7 @@ def week_table(
     database: Database, place: Place, measure: str, start: float, end: float, timezone: tzinfo | None
 ) -> WeekTable:
     series = SeriesReader(database, times.step_edges(start, end, times.HOUR_S, timezone)).read(place.id)
-    peaks = _peaks(series, measure)
+    peaks = worst_of(series, measure)
     cells: dict[tuple[int, int], list[float]] = {}
     for time, peak in zip(series.times[peaks >= 0].tolist(), peaks[peaks >= 0].tolist(), strict=True):
         local = times.local(time, timezone)
@@ -101,7 +101,7 @@ def _measures_of(place: Place) -> tuple[str, ...]:
     return ("forward", "backward") if place.line else (*FIELDS, "speed", "flow", "counterflow", "pressure", "stalled")
 
 
-def _peaks(series: Series, measure: str) -> Floats:
+def worst_of(series: Series, measure: str) -> Floats:
     """The worst of each step, which for speed is the lowest."""
     if measure in ("forward", "backward"):
         return series.crossings(measure)

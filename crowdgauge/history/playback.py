@@ -20,6 +20,7 @@ class CameraFootage(BaseModel):
     zones: list[list[tuple[float, float]]]
     times: list[int]
     maps: list[str]
+    step: int  # the seconds that one of them may stand for
     grey_of_one_person: int = GREY_OF_ONE_PERSON  # a cell's grey is this times the square root of its people
     stills: list[int]  # their times
 
@@ -37,10 +38,11 @@ def camera_footage(
     if not outline:  # the view had not been learned by then
         query = "SELECT outline FROM scenes WHERE camera = ? AND outline IS NOT NULL ORDER BY rowid DESC LIMIT 1"
         [outline] = database.execute(query, (camera,)).fetchone() or [None]
+    step = int(end - start) // MAX_MAPS + 1
     maps = database.execute(
         """SELECT time, picture, max(length(picture)) FROM maps WHERE camera = ? AND time BETWEEN ? AND ?
         GROUP BY time / ? ORDER BY time""",
-        (camera, int(start), end, int(end - start) // MAX_MAPS + 1),
+        (camera, int(start), end, step),
     ).fetchall()
     query = "SELECT time FROM stills WHERE camera = ? AND time BETWEEN ? AND ? ORDER BY time"
     return CameraFootage(
@@ -48,6 +50,7 @@ def camera_footage(
         zones=json.loads(zones),
         times=[time for time, _, _ in maps],
         maps=[base64.b64encode(picture).decode() for _, picture, _ in maps],
+        step=step,
         stills=[time for [time] in database.execute(query, (camera, max(start, stills_from), end))],
     )
 

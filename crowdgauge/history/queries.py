@@ -1,6 +1,7 @@
 """Stored figures as the rows that `history` and the HTTP API give."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict
 from datetime import tzinfo
 from typing import Any
 
@@ -9,6 +10,7 @@ from crowdgauge.history import times
 from crowdgauge.history.blocks import MINUTE_S, SeriesReader
 from crowdgauge.history.database import Database, note
 from crowdgauge.history.figures import DIRECTIONS, LEVELS
+from crowdgauge.history.incidents import Incident
 from crowdgauge.history.limit_log import limits_by_step
 from crowdgauge.history.places import Place, stored_places
 from crowdgauge.history.retention import DETAIL_FROM
@@ -21,6 +23,9 @@ SHEET_COLUMNS = (
     *("seconds_over_warning", "seconds_over_critical", "speed", "lowest_speed"),
     *(column for name in MOTION_DIGITS for column in (name, f"max_{name}")),
     *DIRECTIONS,
+)
+INCIDENT_COLUMNS = (
+    *("began", "ended", "camera", "zone", "area", "level", "all_clear", "acknowledged", "acknowledged_by", "reason", "id"),
 )
 
 Row = dict[str, Any]
@@ -65,6 +70,11 @@ def sheet_rows(rows: Iterable[Row], timezone: tzinfo | None) -> Iterator[Row]:
         if (time := shown.get(row["time"])) is None:
             time = shown[row["time"]] = times.iso(row["time"], timezone)
         yield row | {"time": time} | {f"{level}_limit": limit_text(each) for level, each in row["limits"].items()}
+
+
+def incident_row(incident: Incident, place: Place, timezone: tzinfo | None) -> Row:
+    row = asdict(incident) | place.names
+    return row | {key: times.iso(int(row[key]), timezone) for key in ("began", "ended", "acknowledged") if row[key]}
 
 
 def limit_text(by_measure: Mapping[str, float]) -> str:

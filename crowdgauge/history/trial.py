@@ -11,7 +11,7 @@ from counting.geometry.zones import ZoneMotion, ZoneReading
 from crowdgauge.config.limits import Alerts, LimitConfig
 from crowdgauge.history import times
 from crowdgauge.history.blocks import DETAIL_S, MINUTE_S, SeriesReader
-from crowdgauge.history.charts import FIELDS
+from crowdgauge.history.charts import FIELDS, worst_of
 from crowdgauge.history.database import Database
 from crowdgauge.history.figures import Floats
 from crowdgauge.history.queries import has_detail
@@ -46,8 +46,8 @@ def try_limits(database: Database, place: int, alerts: Alerts, now: float, timez
     week = SeriesReader(database, times.step_edges(start, now, step_s, timezone)).read(place)
     day_edges = times.step_edges(now - (USUAL_OF_DAYS - 1) * times.DAY_S, now, times.DAY_S, timezone)
     days, peaks = SeriesReader(database, day_edges).read(place), []
-    for measure, field in FIELDS.items():
-        if len(known := (daily := days.highest_known(field))[daily >= 0]):
+    for measure in dict.fromkeys([*FIELDS, *(each for limit in alerts.by_level().values() for each in limit.values)]):
+        if len(known := (daily := worst_of(days, measure))[daily >= 0]):
             peaks.append(UsualPeaks(measure=measure, daily=np.median(known), highest=known.max(), days=len(known)))
     firings = (_firings(week, level, limit, timezone) for level, limit in alerts.by_level().items())
     return Trial(measured_share=week.measured_share.mean(), peaks=peaks, firings=list(filter(None, firings)))
@@ -93,7 +93,7 @@ def _firings(week: Series, level: Level, config: LimitConfig, timezone: tzinfo |
 
 def _mean_and_maximum(week: Series, measure: Measure, hold_s: float) -> tuple[Floats, Floats]:
     field = FIELDS.get(measure, measure)
-    highest = week.highest_known(field) if measure in FIELDS else week.maximum(field)
+    highest = worst_of(week, measure)
     mean = week.mean(field)
     if measure == "counterflow":
         enough = week.mean("people") >= MIN_WALKING
