@@ -1,23 +1,19 @@
-"""People who cross a line, from samples of their density and velocity. Pure functions that are given the time.
+"""People who cross a line, from samples of their density and velocity. Pure functions that are given the time."""
 
-A sample stands for the interval around it. Each person's path over that interval is extrapolated, and counts if it
-crosses the line, so that nobody needs to be seen on the line itself.
-"""
-
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from counting.geometry.polygons import Floats
 from counting.motion.movers import Movers
 from counting.motion.peaks import Points
 from counting.motion.plane import HeadPlane
+from counting.motion.steps import MIN_SEEN_SHARE, Steps
 
-MIN_BAND_M = 0.6  # on either side of the line; a slow crowd is averaged over this much floor
-SWAY_M_S = 0.4
-MIN_SEEN_SHARE = 0.3
-SLACK_PEOPLE = 1.5
-PATH = np.linspace(-1, 1, 17)[1::2]  # points across the band
+BAND_M = 0.9  # on either side of the line; a slow crowd is averaged over this much floor
+ACROSS_THE_BAND = np.linspace(-1, 1, 17)[1::2]
+MIN_DRIFT_M_S, DRIFT_OVER_S = 0.03, 10
+SLACK_PEOPLE = 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,58 +24,71 @@ class Line:
 
 @dataclass(frozen=True, slots=True)
 class Flux:
-    """In people."""
+    """The people of one interval."""
 
+    seconds: float = 0
     forward: float = 0
     backward: float = 0
-    creep: float = 0  # net and forward, of those too slow for their heading to be told from sway
-    unknown: float = 0  # near the line, with no velocity
+    creep: float = 0  # net and forward, of those who are too slow for their heading to be told from sway
+    creep_at_unit_speed: float = 0  # what it would be if they all moved forward at 1 m/s
     near: float = 0
+    unknown: float = 0  # of those near, the ones with no velocity
 
 
 @dataclass(frozen=True, slots=True)
 class Totals:
     forward: float = 0
     backward: float = 0
-    slack: float = 0  # creep that has not yet been counted, since it may be taken back
+    slack: float = 0  # creep that has not been counted yet, since it may be taken back
+    recent_creep: float = 0
+    recent_at_unit_speed: float = 0
 
 
-def flux_across(line: Line, movers: Movers, plane: HeadPlane, interval_s: float) -> Flux:
+def flux_across(line: Line, steps: Steps, movers: Movers, plane: HeadPlane, interval_s: float) -> Flux:
+    """`movers` are those at the end of the interval."""
     length_m = abs(line.end - line.start)
     along = (line.end - line.start) / length_m
-    across = along * plane.turn_right
-    offset, velocity = movers.position_m - line.start, movers.velocity_m_s
-    distance_m, approach_m_s = (offset / across).real, (velocity / across).real
+    forward = along * plane.turn_right
 
-    step_m = np.abs(approach_m_s) * interval_s
-    band_m = np.maximum(step_m, MIN_BAND_M)
-    walks = (np.abs(velocity) >= SWAY_M_S) & (movers.crowd_speed_m_s >= SWAY_M_S)
-    # The way to the line, for each metre of distance from it. Those who creep are taken to go straight across.
-    slant = np.where(walks & (step_m > MIN_BAND_M / 4), velocity / np.where(step_m > 0, approach_m_s, 1), across)
-    crossing = offset - slant * distance_m
-    near = (np.abs(distance_m) < band_m) & (np.abs((crossing / along).real - length_m / 2) <= length_m / 2)
+    def placed(points: Points) -> Points:
+        """The real part is the way along the line, and the imaginary part the way beyond it."""
+        return np.asarray(((points - line.start) / along).real + 1j * ((points - line.start) / forward).real)
 
+    start, end = placed(steps.start), placed(steps.end)
+    crosses = (start.imag < 0) != (end.imag < 0)
+    start, end = start[crosses], end[crosses]
+    when = start.imag / (start - end).imag
+    between_the_ends = np.abs((start + (end - start) * when).real - length_m / 2) <= length_m / 2
+    crossed = (steps.people_at_start[crosses] * (1 - when) + steps.people_at_end[crosses] * when) * between_the_ends
+
+    at = placed(movers.position_m)
+    near = (np.abs(at.imag) < BAND_M) & (np.abs(at.real - length_m / 2) <= length_m / 2)
+    slow = near & movers.known & ~movers.walks & ~movers.fixture
     # Where the picture ends within the band, those who are seen stand for those who are not.
-    paths = (line.start + crossing[near])[:, None] + (slant * band_m)[near, None] * PATH
-    seen = np.maximum(plane.sees(paths) @ _weight(PATH) / _weight(PATH).sum(), MIN_SEEN_SHARE)
-    people = movers.people[near]
-    crossed = people * (approach_m_s * interval_s / band_m * _weight(distance_m / band_m))[near] / seen
-    walked = crossed[walks[near]]
+    band = (line.start + along * at.real[slow])[:, None] + forward * BAND_M * ACROSS_THE_BAND
+    seen = np.average(plane.sees(band), axis=1, weights=1 - np.abs(ACROSS_THE_BAND)).clip(MIN_SEEN_SHARE, 1)
+    at_unit_speed = movers.people[slow] * (1 - np.abs(at.imag[slow]) / BAND_M) / seen * interval_s / BAND_M
     return Flux(
-        float(walked[walked > 0].sum()),
-        float(-walked[walked < 0].sum()),
-        float(crossed[~walks[near]].sum()),
-        float(people[~movers.known[near]].sum()),
-        float(people.sum()),
+        seconds=interval_s,
+        forward=float(crossed[start.imag < 0].sum()),
+        backward=float(crossed[start.imag >= 0].sum()),
+        creep=float(at_unit_speed @ (movers.velocity_m_s[slow] / forward).real),
+        creep_at_unit_speed=float(at_unit_speed.sum()),
+        near=float(movers.people[near].sum()),
+        unknown=float(movers.people[near & ~movers.known].sum()),
     )
 
 
 def add(totals: Totals, flux: Flux) -> Totals:
-    """A crowd that sways on the line moves only the slack."""
-    slack = totals.slack + flux.creep
+    """Creep counts only while it keeps to one way, so a crowd that sways on the line adds nothing."""
+    fade = math.exp(-flux.seconds / DRIFT_OVER_S)
+    creep = totals.recent_creep * fade + flux.creep
+    at_unit_speed = totals.recent_at_unit_speed * fade + flux.creep_at_unit_speed
+    drifts = abs(creep) > MIN_DRIFT_M_S * at_unit_speed
+    slack = totals.slack + flux.creep if drifts else totals.slack * fade
     kept = min(max(slack, -SLACK_PEOPLE), SLACK_PEOPLE)
     forward, backward = flux.forward + max(slack - kept, 0), flux.backward + max(kept - slack, 0)
-    return Totals(totals.forward + forward, totals.backward + backward, kept)
+    return Totals(totals.forward + forward, totals.backward + backward, kept, creep, at_unit_speed)
 
 
 def points_along(line: Line) -> Points:
@@ -88,8 +97,3 @@ def points_along(line: Line) -> Points:
 
 def seen_share(line: Line, plane: HeadPlane) -> float:
     return float(plane.sees(points_along(line)).mean())
-
-
-def _weight(across_band: Floats) -> Floats:
-    """A triangle: whoever walks steadily is seen once before the line and once after, and the weights add up to 1."""
-    return np.asarray(np.maximum(1 - np.abs(across_band), 0))

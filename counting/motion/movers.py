@@ -14,6 +14,7 @@ from counting.runtimes.protocol import Density
 
 MAX_SPEED_M_S = 6.0  # faster than this is a mismatch, or a passenger behind a train's window
 NEIGHBOURHOOD_M = 1.2
+SWAY_M_S = 0.4
 FIXTURE_PEOPLE, FIXTURE_SHIFT_PX = 0.6, 0.2
 BODY_SHARE = 0.15  # of the picture's height, below a head
 
@@ -29,13 +30,25 @@ class Movers:
     known: NDArray[np.bool_]
     fixture: NDArray[np.bool_]  # a trace of density that is perfectly still: more likely a bollard than a person
     crowd_speed_m_s: Floats  # the mean of the neighbourhood, in which one head's sway averages out
+    distance_m: NDArray[np.float32]  # between each two
+
+    @property
+    def walks(self) -> NDArray[np.bool_]:
+        """Fast enough for its own heading to be told from sway."""
+        return np.asarray(np.minimum(np.abs(self.velocity_m_s), self.crowd_speed_m_s) >= SWAY_M_S)
+
+    def people_near(self, radius_m: float) -> Floats:
+        """Around each peak, apart from its own."""
+        people = self.people * ~self.fixture
+        return np.asarray((self.distance_m < radius_m) @ people - people)
 
 
 def find_movers(first: Grey, second: Grey, gap_s: float, density: Density, plane: HeadPlane) -> Movers:
     peaks = find_peaks(density * (plane.visible > 0))
     people, position = peaks.sum_of(density), np.nan_to_num(plane.from_picture(peaks.in_picture))
+    distance = _distances(position)
     if not len(people):
-        return Movers(peaks, people, position, position, people > 0, people > 0, people)
+        return Movers(peaks, people, position, position, people > 0, people > 0, people, distance)
 
     height, width = first.shape
     points_px = peaks.in_picture.real * width + 1j * peaks.in_picture.imag * height - (0.5 + 0.5j)
@@ -47,17 +60,16 @@ def find_movers(first: Grey, second: Grey, gap_s: float, density: Density, plane
     velocity = np.where(tracked, velocity, 0)
 
     # Whoever was lost, behind a pillar or another person, is taken to move as the nearest neighbour does.
-    nearness = _nearness(position) * (tracked & ~fixture)
+    nearness = np.maximum(1 - (distance / NEIGHBOURHOOD_M) ** 2, 0) * (tracked & ~fixture)
     known = tracked | nearness.any(axis=1)
     velocity = np.where(tracked | ~known, velocity, velocity[nearness.argmax(axis=1)])
     crowd_speed = nearness @ (people * np.abs(velocity)) / np.maximum(nearness @ people, 1e-9)
-    return Movers(peaks, people, position, velocity, known, fixture, crowd_speed)
+    return Movers(peaks, people, position, velocity, known, fixture, crowd_speed, distance)
 
 
-def _nearness(position: Points) -> NDArray[np.float32]:
-    """Of each two: 1 on the same spot, and 0 outside the neighbourhood."""
-    x, y = (np.float32(axis - axis.mean()) / NEIGHBOURHOOD_M for axis in (position.real, position.imag))
-    return np.asarray(np.maximum(1 - np.subtract.outer(x, x) ** 2 - np.subtract.outer(y, y) ** 2, 0))
+def _distances(position: Points) -> NDArray[np.float32]:
+    near_origin = (position - position[:1]).astype(np.complex64)  # survey coordinates are large
+    return np.asarray(np.abs(near_origin[:, None] - near_origin))
 
 
 def _scenery(density: Density) -> NDArray[np.bool_]:

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from counting.geometry.calibration import HEAD_HEIGHT_M
+from counting.geometry.polygons import Floats
 from counting.geometry.zones import ZoneGrid
 from counting.motion.peaks import Points
 
@@ -38,6 +39,12 @@ class HeadPlane:
     def to_picture(self, points: Points) -> Points:
         """NaN behind the lens."""
         return _project(self._to_picture, points)
+
+    def depth_at(self, points: Points) -> tuple[Points, Floats]:
+        """The direction that is down in the picture, and how long a metre that way looks beside a metre sideways."""
+        seen, (rows, columns) = self.to_picture(points), self.visible.shape
+        down, sideways = (self.from_picture(seen + step) - points for step in (0.1j / rows, 0.1 / columns))
+        return down / np.abs(down), np.abs(sideways / down)
 
     def sees(self, points: Points) -> NDArray[np.bool_]:
         seen = np.nan_to_num(self.to_picture(points), nan=-1)

@@ -9,6 +9,7 @@ from counting.motion.lines import Line, flux_across, points_along
 from counting.motion.measures import Layers
 from counting.motion.movers import Movers, find_movers
 from counting.motion.optical_flow import grey_of
+from counting.motion.steps import steps_between
 from counting.motion.zones import MotionGrid
 from counting.runtimes.protocol import Density
 from crowdgauge.config.camera import CameraConfig
@@ -37,6 +38,7 @@ class Movement:
         self._counters: dict[str, LineCounter] = {}
         self._grid: MotionGrid | None = None
         self._lines: dict[str, Line | None] = {}
+        self._movers: Movers | None = None  # of the last sample
         self._sampled_at, self._unpaired = -math.inf, 0
 
     def configure(self, camera: CameraConfig, on: bool) -> None:
@@ -76,11 +78,14 @@ class Movement:
 
     def _count_lines(self, grid: MotionGrid, movers: Movers | None, verdict: Verdict, now: float) -> None:
         interval_s, self._sampled_at = now - self._sampled_at, now
+        before, self._movers = self._movers, movers
+        usable = self._counters and 0 < interval_s <= MAX_INTERVAL_S
+        steps = steps_between(before, movers, interval_s, grid.plane) if movers and usable else None
         for name, counter in self._counters.items():
-            if not (line := self._lines[name]) or not movers or interval_s > MAX_INTERVAL_S:
+            if not (movers and steps and (line := self._lines[name])):
                 counter.miss(now)
                 continue
-            flux = flux_across(line, movers, grid.plane, interval_s)
+            flux = flux_across(line, steps, movers, grid.plane, interval_s)
             lost = flux.unknown > max(NEGLIGIBLE_PEOPLE, MAX_UNKNOWN_SHARE * flux.near)
             if lost or self._is_hidden(line, grid, verdict):
                 counter.miss(now, flux)
@@ -99,6 +104,6 @@ class Movement:
 
     def _grid_for(self, grid: ZoneGrid) -> MotionGrid:
         if self._grid is None or self._grid.grid is not grid:
-            self._grid = MotionGrid(grid, self._camera.shapes)
+            self._grid, self._movers = MotionGrid(grid, self._camera.shapes), None
             self._lines = {name: line.on(self._grid.plane) for name, line in self._camera.lines.items()}
         return self._grid
