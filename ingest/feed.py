@@ -66,17 +66,9 @@ class Feed:
         self._link_is_slow = False
         self._snapshot_asked_at = 0.0
         self._stop = threading.Event()
-        self._thread = threading.Thread(target=self.run, name=f"feed {name}", daemon=True)
-
-    def start(self) -> None:
-        if self._thread.ident is None:
-            self._thread.start()
 
     def stop(self) -> None:
         self._stop.set()
-
-    def join(self, timeout_s: float) -> None:
-        self._thread.join(timeout_s)
 
     def run(self) -> None:
         """Blocks until `stop`."""

@@ -50,8 +50,10 @@ def probe(
     """Try one camera: what it sends, a count, and a block for the config."""
     from counting.counter import Counter
     from crowdgauge.onboarding.probe import config_block, probe_camera
-    from crowdgauge.onboarding.streams import masked_url, resolve
+    from crowdgauge.onboarding.streams import masked_url, resolve, with_login_of
+    from crowdgauge.onboarding.substreams import compare_streams, usual_substreams
     from ingest.net.tls import Trust
+    from ingest.source import Source
 
     trust = Trust(_pins(config), ca_file=ca_file)
     try:
@@ -61,10 +63,16 @@ def probe(
     offered = [asdict(stream) | {"url": masked_url(address, stream.url)} for stream in streams]
     for each in () if as_json else offered:
         print("stream:    channel {channel}, {width}x{height}, {name}: {url}".format(**each), flush=True)
-    found = probe_camera(address, Counter(model), trust, aspect)
+    counter = Counter(model)
+    found = probe_camera(address, counter, trust, aspect)
+    others = [with_login_of(address, each.url) for each in streams[1:] if each.channel == streams[0].channel]
+    compared = compare_streams(
+        Source(address, trust, found.rotate, aspect), others or usual_substreams(address), counter
+    )
     if as_json:
         facts = {key: value for key, value in asdict(found).items() if key != "rgb"}
-        print(json.dumps(facts | {"streams": offered} if offered else facts))
+        extras = {"streams": offered, "smaller_streams": compared and compared.to_json()}
+        print(json.dumps(facts | {key: value for key, value in extras.items() if value}))
         return
     gap = (
         f"every {found.keyframe_gap_s:.1f} s"
@@ -73,6 +81,9 @@ def probe(
     )
     print(f"codec:     {found.codec}\nsize:      {found.width}x{found.height}\nkeyframes: {gap}")
     print(f"people:    {found.people:.1f}" if found.people is not None else "people:    unknown")
+    if compared:
+        print(*(f"compared:  {line}" for line in compared.lines()), sep="\n")
+        address = compared.best.address if compared.best else address
     shape = f"{found.width}:{found.height}" if aspect else None
     block = config_block(address, found.rotate, aspect=shape, ca_file=str(ca_file.absolute()) if ca_file else None)
     print(*(f"note:      {note}\n" for note in found.notes), "\n", block, sep="")

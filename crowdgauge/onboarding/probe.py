@@ -69,8 +69,8 @@ def probe_camera(
         notes.append(f"it sends {picture.width}x{picture.height}, which is stretched; `aspect` sets another shape")
     if gap_s is None or gap_s > 2.2:
         notes.append("a keyframe every 2 s or less would save most of the decoding")
-    if width * height < 640 * 360:
-        notes.append("distant heads vanish at this size; prefer the main stream")
+    if width * height < 960 * 540:
+        notes.append("distant heads vanish at this size, and a dense crowd reads low; prefer the main stream")
     people = None if fault or turn else round(upright, 1)
     return Findings(decoder.codec, width, height, gap_s, round(media_s, 1), people, turn or 0, notes, rgb)
 

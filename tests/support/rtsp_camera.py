@@ -37,6 +37,7 @@ class RtspCamera(TcpServer):
         self.url = f"rtsp{'s' * ('certificate' in options)}://{self.server_address[0]}:{self.port}/live"
         self.guard, self.requests, self._answer = guard or Guard(), [], answer
         self._pictures, self._first, self._options = pictures, first, options
+        self._by_path = options.get("by_path", {})  # other pictures, for a URL that ends so
         self._sprop = units_of(SPS, pictures) + units_of(PPS, pictures) if sprop is None else sprop
 
     def _talk_rtsp(self, client):
@@ -53,7 +54,7 @@ class RtspCamera(TcpServer):
             if method == "SETUP" and (port := re.search(r"client_port=(\d+)", asked["Transport"])):
                 udp_port = int(port[1])
             if (method, status) == ("PLAY", 200):
-                threading.Thread(target=self._play, args=(client, sending, udp_port), daemon=True).start()
+                threading.Thread(target=self._play, args=(client, sending, udp_port, uri), daemon=True).start()
 
     def _reply(self, method, uri, asked):
         if (method != "OPTIONS" or asked["Session"]) and not self.guard.admits(method, uri, asked["Authorization"]):
@@ -74,11 +75,12 @@ class RtspCamera(TcpServer):
             return 200, [session, ("Transport", asked["Transport"] + ports)], ""
         return 200, [session] * (method != "OPTIONS"), ""
 
-    def _play(self, client, sending, udp_port):
+    def _play(self, client, sending, udp_port, uri):
+        pictures = next((each for end, each in self._by_path.items() if uri.endswith(end)), self._pictures)
         numbers, mangle = itertools.count(), self._options.get("mangle", lambda packets: packets)
         with contextlib.suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as udp:
             for index in itertools.count(self._first):
-                payloads = [part for unit in self._pictures[index % len(self._pictures)] for part in _fragments(unit)]
+                payloads = [part for unit in pictures[index % len(pictures)] for part in _fragments(unit)]
                 packets = [
                     struct.pack(">BBHII", 0x80, 96 | 0x80 * (at == len(payloads)), next(numbers), index * 3600, 1)
                     + part
