@@ -18,7 +18,7 @@ MAX_GRID_M = 60
 FOOT_M = 0.3048
 HEIGHT_TOLERANCE = 0.15
 HIGHEST_USUAL_M = 9  # the lowest usual ceiling, measured in feet, gives this
-USUAL_VIEW_DEGREES = (25, 125)
+USUAL_VIEW_DEGREES = (35, 125)
 
 
 class CalibrationView(BaseModel):
@@ -83,10 +83,8 @@ def _doubts(config: CalibrationConfig, solved: Calibration) -> Iterator[str]:
 def _view_degrees(config: CalibrationConfig, solved: Calibration) -> float:
     """A rectangle that is seen head-on fits any depth, each with another lens. Only the lens gives a wrong one away."""
     row = np.mean([point.image[1] for point in config.points])
-    x, y, scale = np.linalg.solve(solved.floor_to_picture, [[0, 1], [row, row], [1, 1]])
-    left, right = np.transpose(
-        [x - solved.camera_xy[0] * scale, y - solved.camera_xy[1] * scale, config.height * scale]
-    )
+    x, y, w = np.linalg.solve(solved.floor_to_picture, [[0, 1], [row, row], [1, 1]])  # where both edges meet the floor
+    left, right = np.transpose([x - solved.camera_xy[0] * w, y - solved.camera_xy[1] * w, config.height * w])
     return float(np.degrees(np.arctan2(np.linalg.norm(np.cross(left, right)), left @ right)))
 
 

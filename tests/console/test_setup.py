@@ -144,7 +144,7 @@ def test_lengths_in_feet_are_flagged_before_saving_and_shown_up_by_measuring_a_p
     [
         (calibration() | {"height": 21.3}, "if the height is in feet"),
         (calibration() | {"height": 5}, r"put the camera 6\.\d m up"),
-        (calibration(depth=70), r"view \d+° wide.*check the depth"),
+        (calibration(depth=14), r"view \d+° wide.*check the depth"),
         (calibration() | {"points": [
             point | {"image": calibration()["points"][index - 3]["image"]}
             for index, point in enumerate(calibration()["points"])

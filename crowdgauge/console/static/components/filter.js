@@ -30,7 +30,7 @@ export function useFilter(query) {
   const options = [["", "All groups"], ...groups.map((each) => [each, each])];
   const controls = html`
     <div class="filter" role="search">
-      <${Input} type="search" aria-label="Search" placeholder="Search cameras and zones" value=${search} onChange=${setSearch} />
+      <${Input} type="search" aria-label="Search" placeholder="Camera or zone" value=${search} onChange=${setSearch} />
       ${groups.length > 0 && html`<${Choice} bare label="Group" options=${options} value=${group} onChange=${setGroup} />`}
     </div>`;
   return { matches, controls };
