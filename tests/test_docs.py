@@ -77,9 +77,8 @@ def test_the_commands_that_need_no_other_machine_or_data_set_run(tmp_path, monke
 
 def test_every_key_metric_and_reason_is_described():
     manual = "".join(PAGES.values())
-    assert [
-        name for name in (*Site.model_fields, *CameraConfig.model_fields, *METRICS, *Fault) if f"`{name}`" not in manual
-    ] == []
+    keys = [field.alias or name for model in (Site, CameraConfig) for name, field in model.model_fields.items()]
+    assert [name for name in (*keys, *METRICS, *Fault) if f"`{name}`" not in manual] == []
 
 
 def test_links_lead_somewhere():

@@ -18,6 +18,7 @@ from pydantic import (
 )
 
 from counting.geometry.calibration import Calibration, calibrate
+from counting.geometry.head_size import sufficient_pixels
 from counting.geometry.polygons import area
 from counting.geometry.zones import WHOLE_PICTURE, Kind, Zone, ZoneGrid
 from counting.schema import LocalPath, Strict
@@ -105,7 +106,7 @@ class CameraDefaults(Strict):
     ca_file: LocalPath | None = None
     fingerprint: Annotated[str, AfterValidator(parse_fingerprint)] | None = None
     fps: Annotated[Literal["auto", "all"] | float, PlainValidator(_fps)] = "auto"
-    input_pixels: Annotated[int, Field(ge=PIXEL_RANGE[0], le=PIXEL_RANGE[1])] = STANDARD_PIXELS
+    given_pixels: Annotated[int, Field(ge=PIXEL_RANGE[0], le=PIXEL_RANGE[1])] | None = Field(None, alias="input_pixels")
     decoder: Literal["auto", "cpu"] = "auto"
     rotate: Annotated[int, AfterValidator(_quarter_turns)] = 0
     aspect: Annotated[float, BeforeValidator(parse_aspect)] | None = None
@@ -157,6 +158,13 @@ class CameraConfig(CameraDefaults):
     @property
     def address(self) -> Address:
         return self._address
+
+    @cached_property
+    def input_pixels(self) -> int:
+        """The area at which its pictures are counted."""
+        if self.given_pixels or not self.calibration:
+            return self.given_pixels or STANDARD_PIXELS
+        return sufficient_pixels(self.calibration.solve(), self.masks)
 
     def source(self, data_dir: Path) -> Source:
         trust = Trust(PinFolder(data_dir), self.fingerprint, self.ca_file)

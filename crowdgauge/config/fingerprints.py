@@ -26,7 +26,7 @@ def of_outline(camera: CameraConfig, zone: str) -> str:
 def of_setup(camera: CameraConfig, zone: str) -> str:
     """All that decides what a zone reads, for a given crowd and model."""
     calibration = camera.calibration and camera.calibration.model_dump(include={"size", "height", "points"})
-    return digest(of_address(camera), of_outline(camera, zone), camera.masks, calibration, camera.input_pixels)
+    return digest(of_address(camera), of_outline(camera, zone), camera.masks, calibration, camera.given_pixels)
 
 
 def of_destination(destination: Destination) -> str:

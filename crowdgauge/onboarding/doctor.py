@@ -17,6 +17,8 @@ from counting.sizing import Size
 from crowdgauge.config.loading import load
 from crowdgauge.config.site import Site, site_from
 from crowdgauge.models.choice import models_by_preference
+from crowdgauge.onboarding.capacity import cameras_in_a_rush
+from crowdgauge.simulator.clip import CameraKind
 from crowdgauge.store.connection import Connection, visit
 from ingest.decoder import gpu_can_decode
 
@@ -34,6 +36,8 @@ def examine(config: Path | None) -> Iterator[tuple[str, bool, str]]:
         "redis": _redis,
         "disk": _disk,
     }
+    if config:
+        checks["capacity"] = _capacity
     for subject, check in checks.items():
         try:
             yield subject, True, check(site)
@@ -41,17 +45,25 @@ def examine(config: Path | None) -> Iterator[tuple[str, bool, str]]:
             yield subject, False, str(error)
 
 
+def _open_counter(site: Site) -> Counter:
+    return Counter(models_by_preference(site)[0], site.runtime, precision=site.precision, threads=1)
+
+
 def _counter(site: Site) -> str:
-    counter, frame = (
-        Counter(models_by_preference(site)[0], site.runtime, precision=site.precision, threads=1),
-        probe_frame(Size(1024, 768)),
-    )
+    counter, frame = _open_counter(site), probe_frame(Size(1024, 768))
     counter.count(frame)
     start = time.perf_counter()
     people = counter.count(frame).people
     took_ms, runtime = 1000 * (time.perf_counter() - start), counter.runtime
     found = f"{people:.0f} people in the built-in frame, {took_ms:.0f} ms"
     return f"{counter.bundle.name} on {runtime.name} in {runtime.precision}: {found}"
+
+
+def _capacity(site: Site) -> str:
+    """It is no failure to have more cameras, since they may be smaller or be shared with other machines."""
+    holds = cameras_in_a_rush(_open_counter(site), CameraKind(Size(1920, 1080)))
+    found = f"about {holds} cameras of 1080p when all are in alert; the config has {len(site.cameras)}"
+    return found if len(site.cameras) <= holds else f"{found}, so use substreams, more cores or more machines"
 
 
 def _redis(site: Site) -> str:

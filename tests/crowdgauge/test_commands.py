@@ -187,7 +187,9 @@ def test_doctor_passes_here(tmp_path):
 
 def test_bench_gives_fewer_cameras_for_higher_rates():
     [rows] = lines(crowdgauge("bench", "--size", "160x96", "--gop", 0.5, "--json"))
-    assert [round(row["readings_per_s"] * 2) / 2 for row in rows.values()] == [0.5, 2, 1, 25]
+    assert [round(row["readings_per_s"] * 2) / 2 for row in rows.values()] == [0.5, 0.5, 2, 1, 25]
+    assert next(iter(rows)) == "fps: auto, in alert"
+    assert rows["fps: auto, quiet"]["cameras"] > rows["fps: auto, in alert"]["cameras"]
     assert rows["fps: auto, quiet"]["cameras"] > rows["fps: 1"]["cameras"] > rows["fps: all"]["cameras"]
 
 
