@@ -69,13 +69,17 @@ def run(
 
 
 @app.command()
-def check(config: Config, as_json: Json = False) -> None:
-    """Validate a config. Connects to nothing."""
+def check(
+    config: Config,
+    streams: Annotated[bool, Option("--streams", help="Also try each camera's smaller streams.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Validate a config. Connects to nothing, unless --streams is given."""
     from crowdgauge.models.choice import live_bundle
 
     site = load_site(config, with_geometry=True)
-    live_bundle(site)
-    cameras = {}
+    bundle = live_bundle(site)
+    cameras: dict[str, dict[str, object]] = {}
     for name, camera in site.cameras.items():
         areas = {zone: area and round(area, 2) for zone, (_, area, _) in camera.extents.items()}
         cameras[name] = {"zones": {zone: {"area_m2": area} for zone, area in areas.items()}}
@@ -85,6 +89,14 @@ def check(config: Config, as_json: Json = False) -> None:
         missing = camera.address.scheme == "file" and not Path(camera.address.shown).is_file()
         for doubt in camera.doubts() + [f"there is no file {camera.address}"] * missing:
             print(f"{config}: warning: cameras.{name}: {doubt}", file=sys.stderr)
+    if streams:
+        from counting.counter import Counter
+        from crowdgauge.onboarding.substreams import compare_site
+
+        for name, compared in compare_site(site, Counter(bundle.folder, "cpu")):
+            cameras[name]["smaller_streams"] = compared and compared.to_json()
+            for line in () if as_json else compared.lines() if compared else ["no smaller stream could be compared"]:
+                print(f"{name}: {line}", flush=True)
     print(json.dumps({"cameras": cameras}) if as_json else f"{config} is valid")
 
 

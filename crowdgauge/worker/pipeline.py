@@ -31,7 +31,7 @@ from crowdgauge.worker.pacing import Pacing
 from crowdgauge.worker.reporting import Reporter
 from ingest.cadence import Pace
 from ingest.errors import Fault, SourceError
-from ingest.feed import StreamFacts
+from ingest.sampler import StreamFacts
 from ingest.slots import Frame
 
 SOLID = {Fault.MOVED, Fault.OBSTRUCTED}  # the ways in which a crowd can hide the scene
