@@ -39,6 +39,8 @@ def test_a_camera_is_tested_before_it_is_saved_then_changed_taken_out_and_remove
         person.sees(".note.ok", re.compile(r"1024.576 .* about 1\d\d people"))
         person.sees(".test-picture")
         person.looks("camera-test")
+        person.press("Find a smaller stream")
+        expect(person.find("main")).to_contain_text("no smaller stream of this view was found")
         assert station.saved()["cameras"] == {}
         person.press("Add")
         person.press("Name and connection")

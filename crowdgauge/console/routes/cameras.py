@@ -19,6 +19,7 @@ from crowdgauge.console.interfaces import ServingModel
 from crowdgauge.console.responses import RefusalError, Route
 from crowdgauge.onboarding.probe import probe_camera
 from crowdgauge.onboarding.streams import device_url, find_streams
+from crowdgauge.onboarding.substreams import compare_camera
 
 UNSAVED = "camera being tested"
 
@@ -37,6 +38,11 @@ class CameraTest(BaseModel):
     codec: str
     people: float | None  # None if the picture is unusable
     notes: list[str]
+
+
+class SmallerStream(BaseModel):
+    findings: list[str]  # one for each stream that was compared
+    url: str | None  # of the smallest that counts as well
 
 
 def camera_routes(editor: ConfigEditor, model: ServingModel, activity: ActivityLog) -> APIRouter:
@@ -81,6 +87,12 @@ def camera_routes(editor: ConfigEditor, model: ServingModel, activity: ActivityL
         picture = f"data:image/jpeg;base64,{base64.b64encode(to_jpeg(found.rgb, 80)).decode()}"
         size = found.width, found.height
         return CameraTest(picture=picture, size=size, codec=found.codec, people=found.people, notes=found.notes)
+
+    @routes.post("/cameras/smaller-stream")
+    def smaller_stream(form: ConnectionForm, camera: str | None = None) -> SmallerStream:
+        if not (compared := compare_camera(tried(form, camera), editor.site.data_dir, model.counter)):
+            return SmallerStream(findings=["no smaller stream of this view was found"], url=None)
+        return SmallerStream(findings=compared.lines(), url=compared.best and compared.best.url)
 
     @routes.post("/cameras", status_code=204)
     def add(account: Admin, form: ConnectionForm) -> None:

@@ -24,6 +24,7 @@ export interface Posts {
   "cameras/in-service": undefined;
   "cameras/out-of-service": undefined;
   "cameras/remove": undefined;
+  "cameras/smaller-stream": SmallerStream;
   "cameras/streams": Array<StreamView>;
   "cameras/test": CameraTest;
   "certificate": undefined;
@@ -307,6 +308,11 @@ export interface SiteState {
   drill: boolean;
   simulated: boolean;
   cameras: Array<CameraView>;
+}
+
+export interface SmallerStream {
+  findings: Array<string>;
+  url?: string;
 }
 
 export interface StreamView {

@@ -1,27 +1,19 @@
 // Adding a camera, and changing its name, address or login, with a test before anything is saved.
 
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { Dialog } from "../../components/dialog.js";
 import { Check, Choice, Field, submitting } from "../../components/fields.js";
 import { groupsOf } from "../../components/filter.js";
-import { Empty, Loading, Note, Panel, Problem, Title } from "../../components/page.js";
+import { Loading, Note, Problem, Title } from "../../components/page.js";
 import { get, post } from "../../lib/api.js";
-import { sentence } from "../../lib/format.js";
 import { useAction, useResource } from "../../lib/hooks.js";
 import { html } from "../../lib/html.js";
 import { go, link, useLeaveGuard } from "../../lib/router.js";
 import { same } from "../../lib/same.js";
 import { useSite } from "../../lib/site.js";
+import { TestPanel } from "./test-panel.js";
 
 /** @import { CameraTest, Connection, StreamView } from "../../lib/api-types.d.ts" */
-
-/** @param {{ test: CameraTest }} props */
-const TestResult = ({ test }) => html`
-  <img class="test-picture" src=${test.picture} alt="The camera's picture" width=${test.size[0]} height=${test.size[1]} />
-  <${Note} kind=${test.people === undefined ? "warning" : "ok"}>
-    It answers with ${test.size.join("×")} ${test.codec}${test.people !== undefined && `, and about ${test.people.toFixed(0)} people are in view`}.
-  <//>
-  ${test.notes.map((note) => html`<${Note}>${sentence(note)}<//>`)}`;
 
 /** @param {StreamView} stream */
 const streamOption = ({ url, channel, name, width, height }) => [
@@ -91,10 +83,6 @@ function ConnectionForm({ camera, stored }) {
     onChange: (/** @type {unknown} */ value) => setForm((last) => ({ ...last, [key]: value })),
   });
   const current = !testing.busy && !testing.refusal && tested && same(tested.of, sourceOf(form));
-  const result = useRef(/** @type {HTMLElement | null} */ (null));
-  useEffect(() => {
-    if (current || testing.refusal) result.current?.scrollIntoView({ block: "nearest" });
-  }, [current, testing.refusal]);
 
   return html`
     <div class="split even">
@@ -125,13 +113,8 @@ function ConnectionForm({ camera, stored }) {
           <button type="button" class="primary" onClick=${save}>${camera ? "Save" : "Add"}</button>
         </div>
       </form>
-      <${Panel} title="Test">
-        <div ref=${result} class="stack">
-          ${current && html`<${TestResult} test=${tested.test} />`}
-          <${Problem} refusal=${testing.refusal} />
-          ${!current && !testing.refusal && html`<${Empty} title=${testing.busy ? "Connecting…" : "Not tested"}>A test logs in once, and shows what the camera sees.<//>`}
-        </div>
-      <//>
+      <${TestPanel} test=${current ? tested.test : undefined} testing=${testing} onUse=${bound("url").onChange}
+        compare=${() => post("cameras/smaller-stream", { camera }, changes)} />
     </div>`;
 }
 
