@@ -50,12 +50,12 @@ class CameraFit:
     @property
     def misses(self) -> Floats:
         """For each point, in widths of the picture."""
-        return np.hypot(*np.linalg.solve(self._whitening, self._found[:-1]).reshape(-1, 2).T)
+        return np.asarray(np.linalg.norm(np.linalg.solve(self._whitening, self._found[:-1]).reshape(-1, 2), axis=1))
 
     @property
     def surprises(self) -> Floats:
         """Each point's miss over the error that is expected of it."""
-        return np.hypot(*self._found[:-1].reshape(-1, 2).T)
+        return np.asarray(np.linalg.norm(self._found[:-1].reshape(-1, 2), axis=1))
 
     def allow_for_floor_error(self, error_m: float, height_error: float) -> None:
         """Fits again, for points whose floor positions are a little wrong too. That moves a near point the most."""

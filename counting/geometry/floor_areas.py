@@ -7,6 +7,7 @@ from counting.geometry.fusion import FusedFloor, Fusion
 from counting.geometry.patches import Patches
 from counting.geometry.polygons import Shape
 from counting.geometry.zones import Kind, ZoneReading, fruin_grade
+from counting.motion.measures import with_motion
 from counting.runtimes.protocol import Density
 
 MAX_LOST_M2 = 0.25  # too little to hold a person
@@ -43,4 +44,8 @@ class FloorArea:
         lost_m2 = lost_m2 if lost_m2 > min(MAX_LOST_M2, 0.1 * self.covered_m2) else 0
         bounded = not lost_m2 and hidden_m2 < MAX_HIDDEN_SHARE * self.covered_m2
         reading = ZoneReading(people, mean, peak, fruin_grade(mean, self._kind), missed_people, missed_per_m2, bounded)
+        if floor.motion is not None:
+            reading = with_motion(
+                reading, self._kind, floor.motion[:, self.cells], self.share, self.patches.peak_per_m2
+            )
         return reading, 0 if bounded else lost_m2 + hidden_m2

@@ -8,6 +8,7 @@ import scipy
 from numpy.typing import NDArray
 
 from counting.geometry.footprints import FieldOfView
+from counting.motion.measures import Layers
 from counting.runtimes.protocol import Density
 
 SAMPLES_DOWN, SAMPLES_ACROSS = 4, 2  # in each cell of the map; a distant one lies across several cells of the floor
@@ -21,6 +22,7 @@ class FloorGrid:
     sound: bool = True  # False if nothing says how many people are missed
     missed: Density | None = None  # how many more there may be, where the picture is spoilt
     hidden: Density | None = None  # the share of each cell that the camera cannot see now
+    motion: Layers | None = None  # a row for each layer; None where motion is off
 
 
 class FloorProjection:
@@ -38,6 +40,9 @@ class FloorProjection:
 
     def people(self, density: Density) -> Density:
         return np.asarray(self._to_floor @ density.ravel())
+
+    def motion(self, layers: Layers) -> Layers:
+        return np.asarray((self._to_floor @ layers.reshape(len(layers), -1).T).T)
 
     def share(self, marked: NDArray[np.bool_]) -> Density:
         """Of each floor cell, what lies under the marked parts of the picture, which may be of any resolution."""

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from counting.geometry.floor_cells import CELL_M, Indices
 from counting.geometry.floor_grids import FloorGrid
 from counting.geometry.footprints import Footprint
+from counting.motion.measures import LAYERS, PEOPLE, Layers
 from counting.runtimes.protocol import Density
 
 # A camera can stand in for the best one if a cell of its density map covers no more than either of these.
@@ -24,7 +25,7 @@ Mask = NDArray[np.bool_]
 
 @dataclass(frozen=True, slots=True, eq=False)
 class FusedFloor:
-    """Each array but the last has an entry for each cell of the plan that some camera covers."""
+    """Each array but `weights` has an entry for each cell of the plan that some camera covers."""
 
     people: Density  # at one instant
     newest: Density  # the people in each camera's newest picture
@@ -32,6 +33,7 @@ class FusedFloor:
     lost: Mask  # its cameras are blind or in doubt
     hidden: Mask  # something stands between it and its cameras
     weights: Density  # of each entry; those of a cell add up to 1
+    motion: Layers | None = None  # in the newest pictures; None if no camera measures it
 
 
 class Fusion:
@@ -103,7 +105,18 @@ class Fusion:
         missed = None if sound.all() else TAKEOVER_MARGIN * newest * self.sum_by_cell(self.usual_weights * ~sound)
         if spoilt := {camera: grid.missed for camera, grid in grids.items() if grid.missed is not None}:
             missed = self.sum_by_cell(weights * self.by_entry(spoilt)) + (0 if missed is None else missed)
-        return FusedFloor(self.sum_by_cell(weights * people), newest, missed, lost, hidden & ~lost, weights)
+        motion = self._fused_motion(grids, weights, newest)
+        return FusedFloor(self.sum_by_cell(weights * people), newest, missed, lost, hidden & ~lost, weights, motion)
+
+    def _fused_motion(self, grids: Mapping[str, FloorGrid], weights: Density, people: Density) -> Layers | None:
+        if not (moving := {camera: grid.motion for camera, grid in grids.items() if grid.motion is not None}):
+            return None
+        motion = np.zeros((LAYERS, len(people)), np.float32)
+        for camera, layers in moving.items():
+            entries = self.entries[camera]
+            motion[:, self.cell_of_entry[entries]] += layers[:, self._in_window[camera]] * weights[entries]
+        motion[PEOPLE] = people  # with those whose cameras measure no motion
+        return motion
 
     def _normalised(self, weights: Density) -> Density:
         return weights / (self.sum_by_cell(weights) + np.float32(1e-30))[self.cell_of_entry]

@@ -88,8 +88,9 @@ class ZoneGrid:
         self._cell_m2, self._cell_xy = _cells_on_head_plane(calibration, *shape)
         self.measurable = (self._cell_m2 > 0).astype(np.float32)
         self.calibration = calibration
+        # Not a matrix product, which would wake all of BLAS's threads for a moment's work.
         self.area_m2 = {
-            name: m2 or None for name, m2 in zip(zones, (self._shares @ self._cell_m2).tolist(), strict=True)
+            name: float((share.ravel() * self._cell_m2).sum()) or None for name, share in self.shares.items()
         }
 
     def with_hidden_heads(self, density: Density) -> Density:
@@ -101,7 +102,7 @@ class ZoneGrid:
         if not self.calibration or not (area_m2 := self.area_m2[zone]):
             return 0
         flat = np.hypot(*(self._cell_xy - self.calibration.camera_xy).T) > too_flat_beyond_m(self.calibration)
-        return float(self.shares[zone].ravel() @ (self._cell_m2 * flat) / area_m2)
+        return float((self.shares[zone].ravel() * self._cell_m2)[flat].sum() / area_m2)
 
     def read(self, density: Density) -> dict[str, ZoneReading]:
         cells = density.ravel()

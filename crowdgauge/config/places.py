@@ -109,6 +109,12 @@ class Places:
         return cameras
 
     @cached_property
+    def motion_cameras(self) -> frozenset[str]:
+        """Those that see an area with a limit on motion."""
+        moving = (name for name, area in self.areas.items() if area.alerts.need_motion)
+        return frozenset(camera for name in moving for camera in self.area_cameras[name])
+
+    @cached_property
     def uncovered(self) -> dict[str, Shape]:
         """Of each area on a plan, the floor that no camera ever sees."""
         uncovered = {}
@@ -133,6 +139,9 @@ class Places:
             for camera, seen in self.footprints[name].items():
                 if doubt := self._doubt_about(camera, seen, name):
                     yield f"cameras.{camera}", doubt
+        for name, area in self.areas.items():
+            if "stalled" in area.alerts.measures and area.kind == "queue":
+                yield f"areas.{name}", 'it is a queue, which is meant to stand, so its "stalled" limit never alerts'
         for name, uncovered in self.uncovered.items():
             if not self.area_cameras[name]:
                 yield f"areas.{name}", "no camera sees any of it, so it stays unknown and can raise no alert"
@@ -158,8 +167,8 @@ class Places:
     def _check_sum(self, name: str) -> None:
         parts = self.parts[name]
         uncalibrated = next((part for part in parts if part.camera and not self.cameras[part.camera].calibration), None)
-        if uncalibrated and any(limit.density for limit in self.areas[name].alerts.by_level().values()):
-            raise problem(f"a density limit needs a calibration, which {uncalibrated} lacks", "areas", name, "alerts")
+        if uncalibrated and (measure := self.areas[name].alerts.need_calibration):
+            raise problem(f"a {measure} limit needs a calibration, which {uncalibrated} lacks", "areas", name, "alerts")
         by_space: dict[tuple[str, float], dict[Part, Shape]] = {}
         for part in parts:
             for space, slip, shape in self._whereabouts(part):

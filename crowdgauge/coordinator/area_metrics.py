@@ -23,6 +23,12 @@ METRICS: Declarations = {
     "area_service_level": (AREA, "Fruin's grade: 1 is A, 6 is F."),
     "area_trend_people_per_second": (AREA, "How fast the count is changing."),
     "area_time_to_critical_seconds": (AREA, "Estimated; present only while the area is clearly rising."),
+    "area_speed_meters_per_second": (AREA, "Mean walking speed; absent while the area is empty."),
+    "area_direction_degrees": (AREA, "The main direction, from the plan's x axis toward its y axis."),
+    "area_flow_people_per_meter_second": (AREA, "Density times speed."),
+    "area_counterflow_ratio": (AREA, "The share of those walking who go against the main direction."),
+    "area_pressure_per_square_second": (AREA, "Crowd pressure: density times the variance of velocity."),
+    "area_stalled_people_per_square_meter": (AREA, "Nearly still people, in the worst 4 square metres."),
     "area_limit": (LIMIT, "The limit in force now."),
     "area_limited_value": (LIMIT, "The value that is compared with that limit."),
     "camera_disagreement": (
@@ -46,6 +52,12 @@ def area_samples(statuses: Iterable[AreaStatus], disagreements: Iterable[Disagre
         yield "area_service_level", area, " ABCDEF".index(status.grade) if status.grade else None
         yield "area_trend_people_per_second", area, status.people_per_minute and status.people_per_minute / 60
         yield "area_time_to_critical_seconds", area, status.seconds_to_critical
+        yield "area_speed_meters_per_second", area, status.speed
+        yield "area_direction_degrees", area, status.direction
+        yield "area_flow_people_per_meter_second", area, status.flow and status.flow / 60
+        yield "area_counterflow_ratio", area, status.counterflow
+        yield "area_pressure_per_square_second", area, status.pressure
+        yield "area_stalled_people_per_square_meter", area, status.stalled
         for limit in status.limits:
             yield "area_limit", (*area, limit.level, limit.measure), limit.limit
             yield "area_limited_value", (*area, limit.level, limit.measure), limit.value

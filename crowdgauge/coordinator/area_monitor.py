@@ -27,8 +27,9 @@ class AreaMonitor:
         self._zone.configure(alerts, setup)
 
     @property
-    def demand(self) -> Demand | None:
-        return "alert" if self._zone.level > Level.ok else "attention" if self._zone.needs_attention else None
+    def demand(self) -> Demand:
+        attention = Demand.ATTENTION if self._zone.needs_attention else Demand.NONE
+        return attention | (Demand.PRIORITY if self._zone.level > Level.ok else Demand.NONE)
 
     def observe(self, measured: Measurement, oldest_picture: float, now: float, local: datetime) -> None:
         """An alert moves toward its end only when every camera has given a new picture: one may just have died."""

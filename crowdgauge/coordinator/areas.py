@@ -77,13 +77,11 @@ class SiteAreas:
         return statuses
 
     def demands(self) -> dict[str, Demand]:
-        """The cameras that should be counted more often, since one of their areas is near a limit or in alert."""
+        """What the areas ask of their cameras."""
         demands: dict[str, Demand] = {}
         for name, monitor in self._monitors.items():
-            if demand := monitor.demand:
-                demands |= {
-                    camera: demand for camera in self._places.area_cameras[name] if demands.get(camera) != "alert"
-                }
+            for camera in self._places.area_cameras[name] if (demand := monitor.demand) else ():
+                demands[camera] = demands.get(camera, demand) | demand
         return demands
 
     def _measure_piece(self, name: str) -> Measurement:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from counting.geometry.floor_cells import CELL_M
 from counting.geometry.fusion import FusedFloor
+from counting.motion.floor import floor_arrows
 from counting.runtimes.protocol import Density
 from crowdgauge.coordinator.plan_monitor import PlanMonitor
 from crowdgauge.store.areas import FloorMap
@@ -24,7 +25,7 @@ COLOURS = {
     2: (250, 215, 60, 215),
     3: (255, 140, 40, 230),
     4: (235, 45, 55, 240),
-    6: (140, 10, 90, 250),
+    6: (180, 15, 120, 255),
 }
 _PALETTE = np.column_stack(
     [
@@ -54,6 +55,7 @@ def floor_map(plan: PlanMonitor, floor: FusedFloor) -> FloorMap:
         _data_url(np.asarray(cv2.convertScaleAbs(blind, alpha=255), np.uint8)),
         sorted(plan.fusion.footprints.keys() - plan.sound_cameras),
         [str(each) for each in plan.disagreements],
+        [] if floor.motion is None else floor_arrows(floor.motion, plan.fusion.cell_xy),
     )
 
 

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from redis import Redis
 
 from crowdgauge.store import keys
-from crowdgauge.store.readings import FRESH_FOR_S, ZONE_FIELDS, set_briefly
+from crowdgauge.store.readings import FRESH_FOR_S, ZONE_FIELDS, recent_entries, set_briefly
 from crowdgauge.store.status import ZoneStatus
 
 
@@ -64,6 +64,10 @@ def publish_areas(
         for plan, floor_map in maps.items():
             set_briefly(pipeline, keys.floor_map(plan), FLOOR_MAP.dump_json(floor_map), FRESH_FOR_S)
         pipeline.execute()
+
+
+def recent_area_readings(redis: Redis, area: str, seconds: float) -> list[dict[str, Any]]:
+    return recent_entries(redis, keys.area_readings(area), seconds)
 
 
 def published_areas(redis: Redis, areas: Iterable[str]) -> list[AreaStatus]:

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from enum import IntFlag
 from math import ceil
-from typing import Literal
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -12,11 +12,19 @@ from redis import Redis
 
 from counting.geometry.floor_grids import FloorGrid
 from counting.geometry.zones import ZoneReading
+from counting.motion import floor as floor_motion
 from crowdgauge.store import keys
 from crowdgauge.store.readings import FRESH_FOR_S, set_briefly
 
-Demand = Literal["attention", "alert"]  # an area of the camera's is near a limit, or in alert
 LAYERS = ("people", "missed", "hidden")
+
+
+class Demand(IntFlag):
+    """What a camera's areas ask of it."""
+
+    NONE = 0
+    ATTENTION = 1  # more readings could change a level
+    PRIORITY = 2  # an alert stands
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,6 +48,7 @@ class _Header:
     zones: Mapping[str, ZoneReading]
     layers: list[str]
     sound: bool
+    motion_bytes: int | None = None  # that come last
     v: int = 1
 
 
@@ -75,14 +84,20 @@ def publish_demands(redis: Redis, demands: Mapping[str, Demand]) -> None:
 
 def published_demands(redis: Redis) -> dict[str, Demand] | None:
     """None while the coordinator is away."""
-    return json.loads(stored)["cameras"] if (stored := redis.get(keys.DEMANDS)) else None
+    if not (stored := redis.get(keys.DEMANDS)):
+        return None
+    return {camera: Demand(demand) for camera, demand in json.loads(stored)["cameras"].items()}
 
 
 def _packed(report: CameraReport, ttl_s: float) -> bytes:
     layers = {name: layer for name in LAYERS if (layer := getattr(report.floor, name, None)) is not None}
     sound = report.floor is not None and report.floor.sound
     header = _Header(report.time, ttl_s, report.lasts_s, report.view, report.zones, list(layers), sound)
-    return b"".join([_HEADER.dump_json(header), b"\n", *(layer.astype("<f4").tobytes() for layer in layers.values())])
+    body = [layer.astype("<f4").tobytes() for layer in layers.values()]
+    if report.floor and report.floor.motion is not None:
+        body.append(floor_motion.packed(report.floor.motion))
+        header = replace(header, motion_bytes=len(body[-1]))
+    return b"".join([_HEADER.dump_json(header), b"\n", *body])
 
 
 def _unpacked(stored: bytes, expires: float) -> CameraReport:
@@ -91,5 +106,8 @@ def _unpacked(stored: bytes, expires: float) -> CameraReport:
     report = CameraReport(header.time, expires - header.ttl_s, header.lasts_s, header.view, None, header.zones)
     if not header.layers:
         return report
-    layers = np.frombuffer(body, "<f4").reshape(len(header.layers), -1)
-    return replace(report, floor=FloorGrid(sound=header.sound, **dict(zip(header.layers, layers, strict=True))))
+    end = len(body) - (header.motion_bytes or 0)
+    layers = np.frombuffer(body[:end], "<f4").reshape(len(header.layers), -1)
+    grid = FloorGrid(sound=header.sound, **dict(zip(header.layers, layers, strict=True)))
+    motion = None if header.motion_bytes is None else floor_motion.unpacked(body[end:], grid.people)
+    return replace(report, floor=replace(grid, motion=motion))

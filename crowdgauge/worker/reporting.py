@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from counting.geometry.floor_grids import FloorGrid, FloorProjection
 from counting.geometry.zones import WHOLE_PICTURE, ZoneReading
+from counting.motion.measures import Layers
 from counting.runtimes.protocol import Density
 from crowdgauge.config import place_fingerprints
 from crowdgauge.config.camera import CameraConfig
@@ -35,6 +36,7 @@ class Reporter:
         readings: Mapping[str, ZoneReading],
         time: float,
         lasts_s: float,
+        motion: Layers | None = None,
     ) -> CameraReport:
         """A picture in doubt is reported too, since it may raise an alert."""
         report = CameraReport(time, frame.received, lasts_s, self._view, None, readings if self._summed else {})
@@ -46,6 +48,8 @@ class Reporter:
                 grid = replace(grid, missed=projection.people(resample(seen.missed, people.shape[::-1])))
             if seen.hidden.any():
                 grid = replace(grid, hidden=projection.share(seen.hidden))
+        if motion is not None:
+            grid = replace(grid, motion=projection.motion(motion))
         return replace(report, floor=grid)
 
     def _projection_for(self, frame: Frame, people: Density) -> FloorProjection | None:
