@@ -15,12 +15,13 @@ class EventLog:
     def __init__(self, link: RedisLink, store: AlertStore) -> None:
         self._link, self._store = link, store
 
-    def recent(self, camera: str | None, most: int) -> list[AlertEvent]:
+    def recent(self, camera: str | None, most: int, area: str | None = None) -> list[AlertEvent]:
         """Newest first. While Redis is down, they are those that this process has recorded."""
         own = self._store.for_redis.pending()
-        stored = self._link.attempt(lambda redis: stored_events(redis, EVENTS_SEARCHED if camera else most))
+        stored = self._link.attempt(lambda redis: stored_events(redis, EVENTS_SEARCHED if camera or area else most))
         events = {event.id: event for event in (*own, *(self._store.recent_events() if stored is None else stored))}
         chosen = (event for event in events.values() if camera in (None, getattr(event.subject, "camera", None)))
+        chosen = (event for event in chosen if area in (None, getattr(event.subject, "area", None)))
         return sorted(chosen, key=lambda event: -event.time)[:most]
 
 

@@ -6,7 +6,19 @@ from typing import Annotated
 import typer
 
 from counting.errors import InputError
-from crowdgauge.cli import cameras, cluster, counting, history, models, monitor, monitoring, replay, retraining, users
+from crowdgauge.cli import (
+    cameras,
+    check,
+    cluster,
+    counting,
+    history,
+    models,
+    monitor,
+    monitoring,
+    replay,
+    retraining,
+    users,
+)
 from crowdgauge.cli.sections import Sections
 from crowdgauge.process import set_up_process
 from ingest.errors import SourceError
@@ -19,7 +31,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # they print local variables, passwords among them
 )
-for commands in (monitor, history, replay, counting, cameras, monitoring, models, retraining, users, cluster):
+for commands in (monitor, check, history, replay, counting, cameras, monitoring, models, retraining, users, cluster):
     app.add_typer(commands.app)
 
 

@@ -1,9 +1,7 @@
 """Commands that run the monitor, or look at it."""
 
-import json
 import math
 import os
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -69,57 +67,28 @@ def run(
 
 
 @app.command()
-def check(
-    config: Config,
-    streams: Annotated[bool, Option("--streams", help="Also try each camera's smaller streams.")] = False,
-    as_json: Json = False,
-) -> None:
-    """Validate a config. Connects to nothing, unless --streams is given."""
-    from crowdgauge.models.choice import live_bundle
-
-    site = load_site(config, with_geometry=True)
-    bundle = live_bundle(site)
-    cameras: dict[str, dict[str, object]] = {}
-    for name, camera in site.cameras.items():
-        areas = {zone: area and round(area, 2) for zone, (_, area, _) in camera.extents.items()}
-        cameras[name] = {"zones": {zone: {"area_m2": area} for zone, area in areas.items()}}
-        if not as_json:
-            zones = ", ".join(f"{zone} ({area:.1f} m²)" if area else zone for zone, area in areas.items())
-            print(f"{name}: {camera.address}; zones: {zones}")
-        missing = camera.address.scheme == "file" and not Path(camera.address.shown).is_file()
-        for doubt in camera.doubts() + [f"there is no file {camera.address}"] * missing:
-            print(f"{config}: warning: cameras.{name}: {doubt}", file=sys.stderr)
-    if streams:
-        from counting.counter import Counter
-        from crowdgauge.onboarding.substreams import compare_site
-
-        for name, compared in compare_site(site, Counter(bundle.folder, "cpu")):
-            cameras[name]["smaller_streams"] = compared and compared.to_json()
-            for line in () if as_json else compared.lines() if compared else ["no smaller stream could be compared"]:
-                print(f"{name}: {line}", flush=True)
-    print(json.dumps({"cameras": cameras}) if as_json else f"{config} is valid")
-
-
-@app.command()
 def status(config: Config, as_json: Json = False) -> None:
-    """Show a running site. Exits with 1 unless every zone is measured and ok."""
+    """Show a running site. Exits with 1 unless every zone and area is measured and ok."""
     from pydantic_core import to_json
     from rich.console import Console
 
     from crowdgauge.alerts.redis_sync import read_states
-    from crowdgauge.console.terminal import site_table
-    from crowdgauge.coordinator.roster import complete_statuses
+    from crowdgauge.console.terminal import area_table, site_table
+    from crowdgauge.coordinator.roster import complete_areas, complete_statuses
+    from crowdgauge.store.areas import published_areas
     from crowdgauge.store.connection import visit
     from crowdgauge.store.readings import published_statuses
 
     site = load_site(config)
     with visit(site) as redis:
-        cameras = complete_statuses(site, published_statuses(redis, site.cameras), read_states(redis))
+        cameras = complete_statuses(site, published_statuses(redis, site.cameras), states := read_states(redis))
+        areas = complete_areas(site, published_areas(redis, site.areas), states)
     if as_json:
-        print(to_json({"cameras": {camera.camera: camera for camera in cameras}}).decode())
+        named = {"cameras": {camera.camera: camera for camera in cameras}, "areas": {area.area: area for area in areas}}
+        print(to_json(named).decode())
     else:
-        Console().print(site_table(cameras))
-    zones = (zone for camera in cameras for zone in camera.zones.values())
+        Console().print(*[area_table(areas)] if areas else [], site_table(cameras))
+    zones = [*areas, *(zone for camera in cameras for zone in camera.zones.values())]
     raise Exit(0 if all(zone.level == "ok" and zone.level_known and zone.measured for zone in zones) else 1)
 
 

@@ -83,7 +83,8 @@ class CalibrationConfig(Strict):
 
     @lru_cache(8192)  # noqa: B019 - a reload solves only the cameras that changed
     def solve(self) -> Calibration:
-        return calibrate(self.size, self.height, [p.image for p in self.points], [p.floor for p in self.points])
+        marks, spots = [point.image for point in self.points], [point.floor for point in self.points]
+        return calibrate(self.size, self.height, marks, spots, from_plan=self.plan is not None)
 
 
 class ZoneConfig(Strict):

@@ -1,4 +1,4 @@
-"""A site's zones as a table for the terminal."""
+"""A site's zones and areas as tables for the terminal."""
 
 from collections.abc import Iterable, Mapping
 
@@ -8,6 +8,7 @@ from rich.text import Text
 
 from counting.geometry.zones import WHOLE_PICTURE
 from crowdgauge.coordinator.roster import worst_first
+from crowdgauge.store.areas import AreaStatus
 from crowdgauge.store.status import CameraStatus, ZoneStatus
 
 STYLES = {"ok": "green", "warning": "bold yellow", "critical": "bold red"}
@@ -27,14 +28,26 @@ def site_table(cameras: Iterable[CameraStatus], truth: Mapping[str, int] | None 
         true = [] if truth is None else [str(truth.get(camera.camera, "")) if known else ""]
         counted = "-" if zone.people is None else f"{zone.people:.0f}"
         peak = "" if zone.peak_density is None else f"{zone.peak_density:.1f}"
-        table.add_row(Text(camera.camera), Text(name), counted, *true, peak, _state(camera, zone))
+        table.add_row(Text(camera.camera), Text(name), counted, *true, peak, _state(zone, camera.detail))
     return table
 
 
-def _state(camera: CameraStatus, zone: ZoneStatus) -> Text:
+def area_table(areas: Iterable[AreaStatus]) -> Table:
+    table = Table("area", box=box.SIMPLE_HEAD, pad_edge=False)
+    for heading in ("counted", "peak/m²", "floor seen"):
+        table.add_column(heading, justify="right")
+    table.add_column("state")
+    for area in sorted(areas, key=lambda each: each.severity, reverse=True):
+        counted = "-" if area.people is None else f"{area.people:.0f}"
+        peak = "" if area.peak_density is None else f"{area.peak_density:.1f}"
+        table.add_row(Text(area.area), counted, peak, f"{area.coverage:.0%}", _state(area, area.detail))
+    return table
+
+
+def _state(zone: ZoneStatus, detail: str | None) -> Text:
     if zone.measured and not zone.level_known:
         return Text("unknown: an earlier alert may be standing", "dim")
     if zone.measured:
         return Text(zone.level if zone.limits else "no limit set", STYLES[zone.level] if zone.limits else "")
     standing = Text("") if zone.level == "ok" else Text(f"{zone.level} stands; ", STYLES[zone.level])
-    return Text.assemble(standing, (f"unknown: {camera.detail}", "dim"))
+    return Text.assemble(standing, (f"unknown: {detail or 'a value that its limits need is missing'}", "dim"))

@@ -34,8 +34,12 @@ def reading_json(
 
 
 def recent_readings(redis: Redis, camera: str, seconds: float) -> list[dict[str, Any]]:
+    return recent_entries(redis, keys.readings(camera), seconds)
+
+
+def recent_entries(redis: Redis, stream: str, seconds: float) -> list[dict[str, Any]]:
     oldest = time.time() - seconds
-    entries = redis.xrevrange(keys.readings(camera), min=int(oldest * 1000) - 60_000)
+    entries = redis.xrevrange(stream, min=int(oldest * 1000) - 60_000)
     return [reading for reading in decode_entries(entries)[::-1] if reading["time"] >= oldest]
 
 

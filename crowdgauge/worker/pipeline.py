@@ -65,7 +65,7 @@ class CameraPipeline:
         self.counted, self.dropped = 0, Counter[str](overload=0, unusable=0)
         self.latest: Observation | None = None
         self.report: CameraReport | None = None  # for its areas; None while it is blind
-        self._demand: Demand | None = None
+        self._demand = Demand.NONE
         self._alerts, self._inspection, self._clock = alerts, inspection, clock
         self._camera_alert, self._pacing = CameraAlert(name, alerts, clock.monotonic()), Pacing()
         self._movement, self._lock = Movement(), threading.RLock()
@@ -85,7 +85,7 @@ class CameraPipeline:
 
     def follow_areas(self, demand: Demand | None) -> None:
         """An area that is near a limit, or in alert, has the same claim on its cameras as a zone has."""
-        self._demand = demand
+        self._demand = demand or Demand.NONE
 
     @property
     def lines(self) -> dict[str, LineStatus]:
@@ -104,7 +104,9 @@ class CameraPipeline:
                 self._zones[zone] = kept.get(zone) or ZoneMonitor(ZoneSubject(self.name, zone), self._alerts)
                 self._zones[zone].configure(alerts, fingerprints.of_setup(self.config, zone))
             self._inspection.configure(self.config, self._in_alert())
-            self._movement.configure(self.config, self.config.measures_motion)
+            self._movement.configure(
+                self.config, self.config.measures_motion or self.name in site.places.motion_cameras
+            )
             self._set_pace(self._clock.monotonic())
             if not self.latest:
                 self._step(None, self._clock.monotonic())
@@ -141,7 +143,7 @@ class CameraPipeline:
             if self._reporter:
                 counted_at = self._clock.time() - (self._clock.monotonic() - frame.received)
                 self.report = self._reporter.report(
-                    frame, self.latest.density, verdict, readings, counted_at, self._pacing.stale_after_s
+                    frame, self.latest.density, verdict, readings, counted_at, self._pacing.stale_after_s, motion
                 )
             if not self._judge_usable(frame.received):
                 self.dropped["unusable"] += 1
@@ -199,7 +201,7 @@ class CameraPipeline:
         was_unusable, whole = self._unusable, self._zones[WHOLE_PICTURE].hidden
         usable = len(self._hidden()) < len(self._zones)
         self._unusable = (whole, self._inspection.explain(whole)) if whole and not usable else None
-        deciding = self._demand == "attention" or any(zone.needs_attention for zone in self._zones.values())
+        deciding = Demand.ATTENTION in self._demand or any(zone.needs_attention for zone in self._zones.values())
         self._pacing.note_reading(deciding, newly_spoilt=not (usable or was_unusable), now=now)
         self._set_pace(now)
         return usable
@@ -219,7 +221,7 @@ class CameraPipeline:
         return self._unusable
 
     def _in_alert(self) -> bool:
-        return self._demand == "alert" or any(zone.level > Level.ok for zone in self._zones.values())
+        return Demand.PRIORITY in self._demand or any(zone.level > Level.ok for zone in self._zones.values())
 
     def _hidden(self) -> dict[str, Fault]:
         return {name: zone.hidden for name, zone in self._zones.items() if zone.hidden}
