@@ -7,7 +7,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Mapping
 
-from redis import Redis, RedisError
+from redis import OutOfMemoryError, Redis, RedisError
 
 from counting.runtimes.protocol import Density
 from crowdgauge.config.history import History
@@ -69,7 +69,7 @@ class ReadingPublisher:
             newest_maps, all_maps = self._newest_maps, list(self._all_maps)
             self._newest_maps = {}
             self._all_maps.clear()
-        with redis.pipeline(transaction=False) as pipeline:
+        with redis.pipeline() as pipeline:
             for camera, (counted_at, density) in newest_maps.items():
                 if (left_s := math.ceil(counted_at + FRESH_FOR_S - time.time())) > 0:
                     set_briefly(pipeline, keys.density(camera), npy(density), left_s)
@@ -83,6 +83,11 @@ class ReadingPublisher:
                 pipeline.xadd(keys.density_history(camera), entry, maxlen=self._history.density_maps, approximate=False)  # type: ignore[arg-type]
             try:
                 pipeline.execute()
+            except OutOfMemoryError:  # Redis refused the whole transaction, so none of it has arrived
+                with self._lock:
+                    self.dropped += max(len(self._readings) + len(readings) - MAX_READINGS, 0)
+                    self._readings.extendleft(reversed(readings))
+                raise
             except RedisError:
                 with self._lock:
                     self.dropped += len(readings)  # some may have arrived, and sending again would repeat them

@@ -20,7 +20,7 @@ spec:
       labels: {{- $labels | nindent 8 }}
       annotations:
         {{- /* Cameras and limits are reloaded while running. Only the other keys are worth a restart. */}}
-        crowdgauge/restart-on: {{ omit $.Values.config "name" "timezone" "defaults" "cameras" | toJson | sha256sum | quote }}
+        crowdgauge/restart-on: {{ omit $.Values.config "name" "timezone" "defaults" "cameras" "camera_networks" "plans" "areas" | toJson | sha256sum | quote }}
     spec:
       {{- include "crowdgauge.pod" $ | nindent 6 }}
       containers:
