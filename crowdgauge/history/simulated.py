@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from counting.decisions.alerts import Level
@@ -160,4 +161,5 @@ def _store_maps(
             shown = (starts >= incident.began - BEFORE_S) & (starts <= incident.ended + AFTER_S) & (people >= 0)
             for time, count in zip(starts[shown].tolist(), people[shown].round().astype(int), strict=True):
                 density = np.bincount(spots[:count], minlength=inside.size).reshape(MAP_SHAPE).astype(np.float32)
-                database.execute("INSERT OR IGNORE INTO maps VALUES (?, ?, ?)", (camera, time, map_png(density)))
+                png = map_png(np.asarray(cv2.GaussianBlur(density, (5, 5), 0.8), np.float32))
+                database.execute("INSERT OR IGNORE INTO maps VALUES (?, ?, ?)", (camera, time, png))
