@@ -1,13 +1,17 @@
 """What is kept to play an incident back: density maps, the outline of the empty scene, and perhaps stills."""
 
+import io
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+from PIL import Image
 from redis import Redis
 
 from counting.geometry.polygons import Polygon
+from counting.pictures import to_jpeg
 from crowdgauge.config.places import Part, plan_of
 from crowdgauge.config.site import Site
 from crowdgauge.history.database import Database
@@ -17,7 +21,7 @@ from crowdgauge.store import maps
 
 BEFORE_S, AFTER_S = 300, 60
 EVERY_MAP_FOR_S, SPARSE_S = 1800, 10  # an alert that stands all day would otherwise fill the quota
-STILL_EVERY_S, STILL_WIDTH = 10, 640
+STILL_EVERY_S, STILL_SIDE = 10, 640
 SETTLED_AFTER_S = 20
 MAX_CAMERAS = 32  # of an area
 
@@ -27,7 +31,7 @@ class Pictures:
     """By a camera's name. Each gives None if it has nothing yet."""
 
     outline: Callable[[str], bytes | None]
-    still: Callable[[str, int], bytes | None]
+    still: Callable[[str], bytes | None]  # a JPEG, with the masked parts greyed
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,7 +111,11 @@ class FootageCollector:
         if abs(now - self._still_at.get(camera, 0)) < STILL_EVERY_S:
             return None
         self._still_at[camera] = now
-        return self._pictures.still(camera, STILL_WIDTH)
+        if not (jpeg := self._pictures.still(camera)):
+            return None
+        with Image.open(io.BytesIO(jpeg)) as picture:
+            picture.thumbnail((STILL_SIDE, STILL_SIDE))
+            return to_jpeg(np.asarray(picture), 75)
 
 
 def cameras_of(place: Place, site: Site) -> list[str]:

@@ -3,6 +3,9 @@
 import json
 import time
 
+import numpy as np
+
+from counting.pictures import to_jpeg
 from crowdgauge.alerts.redis_sync import send_events
 from crowdgauge.alerts.store import AlertStore
 from crowdgauge.clock import ManualClock
@@ -17,6 +20,7 @@ from crowdgauge.history.recorder import Recorder, history_outbox
 from crowdgauge.store import keys
 
 START = int(time.time()) // 60 * 60 - 1800
+STILL = to_jpeg(np.zeros((90, 160, 3), np.uint8))
 LEFT = {"polygon": [[0, 0], [0.5, 0], [0.5, 1], [0, 1]]}
 GATE = {"url": "rtsp://192.0.2.1/s", "alerts": {"warning": {"people": 50}}, "zones": {"left": LEFT}}
 
@@ -34,7 +38,7 @@ class Keeping:
         self.folder, self.link, self.redis = folder / "data", link, link.connection.redis
         self.folder.mkdir(exist_ok=True)
         self.config, self.clock = LiveConfig(self.site(**settings)), ManualClock(START)
-        self.pictures = Pictures(lambda camera: b"outline of " + camera.encode(), lambda camera, width: b"a still")
+        self.pictures = Pictures(lambda camera: b"outline of " + camera.encode(), lambda camera: STILL)
         self.restart()
 
     def site(self, **settings):

@@ -198,7 +198,7 @@ def test_an_incident_keeps_maps_from_five_minutes_before_it_and_stills_only_if_a
     with writing(keeping.folder) as database:
         assert database.execute("SELECT count(*) FROM stills").fetchone() == (1 if stills else 0,)
         retention.expire_stills(database, keeping.config.site.history, time.time() + 7 * 86400 + 1)
-    assert b"a still" not in b"".join(path.read_bytes() for path in keeping.folder.iterdir())
+    assert b"JFIF" not in b"".join(path.read_bytes() for path in keeping.folder.iterdir())
 
 
 def test_on_a_full_disk_it_says_so_and_later_catches_up(keeping, monkeypatch):

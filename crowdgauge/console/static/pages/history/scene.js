@@ -6,7 +6,7 @@ import { html } from "../../lib/html.js";
 
 /** @import { CameraFootage } from "../../lib/api-types.d.ts" */
 
-const HOTTEST = 0.8; // people in one cell; fixed, so that a colour means the same in every incident
+const HOTTEST = 1.2; // people in one cell; fixed, so that a colour means the same in every incident
 const [COOLEST_HUE, HUE_RANGE] = [290, 125];
 const MAP_LASTS_S = 12;
 const STILL_LASTS_S = 20;
@@ -19,7 +19,7 @@ function palette(greyOfOnePerson) {
   const context = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(256, 1).getContext("2d"));
   for (let grey = 0; grey < 256; grey++) {
     const heat = Math.min(grey / greyOfOnePerson / Math.sqrt(HOTTEST), 1);
-    context.fillStyle = `hsl(${COOLEST_HUE + HUE_RANGE * heat} 100% ${35 + 35 * heat}% / ${Math.min(3 * heat, 0.9)})`;
+    context.fillStyle = `hsl(${COOLEST_HUE + HUE_RANGE * heat} 100% ${35 + 35 * heat}% / ${Math.min(2.5 * heat, 0.85)})`;
     context.fillRect(grey, 0, 1, 1);
   }
   return new Uint32Array(context.getImageData(0, 0, 256, 1).data.buffer);
