@@ -211,7 +211,7 @@ class _Process:
         views = ViewStore(self._config.site.data_dir, self.link if self.link.shared else None)
         pictures = Pictures(
             outline=lambda camera: outline_png(views.recall([camera])[camera]),
-            still=lambda camera, width: rpc.picture(camera, False, width),
+            still=lambda camera: frame.jpeg if (frame := rpc.counted_frame(camera)) else None,
         )
         recorder = history.Recorder(self._config, self.link, self.alerts, self._for_history[0], pictures)
         self.tasks += [recorder.task(), *weekly_report_tasks(self._config, self._notifier)]
