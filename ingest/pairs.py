@@ -13,6 +13,7 @@ MIN_GAP_S = 0.06  # two frames at 25 a second, so that a camera that sends each 
 MIN_UNSTAMPED_GAP_S = 0.12  # arrival times jitter more
 MAX_GAP_S = 0.26  # any longer, and one head is taken for the next
 MAX_WAIT_S = 0.75  # B-frames hold pictures back
+PICTURE_CODECS = {"mjpeg", "png", "webp", "bmp", "gif", "tiff"}  # the first picture of these may be the only one
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -29,7 +30,7 @@ class Pairing:
     def __init__(self, decoder: Decoder, stamped: bool) -> None:
         self._decoder, self._stamped = decoder, stamped
         self._waiting: Sample | None = None
-        self._last_packet_at = -math.inf
+        self._last_packet_at = -math.inf if decoder.codec in PICTURE_CODECS else math.inf
 
     @property
     def waits(self) -> bool:

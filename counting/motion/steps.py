@@ -68,10 +68,11 @@ def _pairs(
     one, other = (np.flatnonzero(_has_room(movers)) for movers in (before, after))
     start, first, second = before.position_m[one, None], before.velocity_m_s[one, None], after.velocity_m_s[other]
     depth, foreshortening = plane.depth_at(start)
+    weight_of_depth = foreshortening.clip(MIN_FORESHORTENING, 1)
 
     def size(error: Points) -> Floats:
         """A head's bobbing looks like motion in depth, so an error in depth says less."""
-        return np.hypot((error / depth).real * foreshortening.clip(MIN_FORESHORTENING, 1), (error / depth).imag)
+        return np.asarray(np.hypot((error / depth).real * weight_of_depth, (error / depth).imag))
 
     mean = (after.position_m[other] - start) / interval_s
     misfit = np.fmin(np.hypot(size(mean - (first + second) / 2), TURN_WEIGHT * size(second - first)), MAX_MISFIT_M_S)

@@ -7,6 +7,7 @@ from typing import Annotated, Self, TypeVar
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
+from counting.geometry.calibration import NEAREST_DEPTH, Calibration
 from counting.geometry.zones import ZoneGrid
 from counting.motion.lines import Line, points_along, seen_share
 from counting.motion.peaks import Points
@@ -44,6 +45,15 @@ class LineConfig(Strict):
         if (self.picture is None) == (self.floor is None):
             raise ValueError('give either "picture", from 0 to 1, or "floor", in metres')
         return self
+
+    def in_picture(self, calibration: Calibration | None) -> list[tuple[float, float]]:
+        """Its two ends. A floor line is cut off where it passes behind the lens."""
+        if not (self.floor and calibration):
+            return list(self.picture or ())
+        along = points_along(Line(*points_of(self.floor).tolist()))
+        x, y, depth = calibration.floor_to_picture @ [along.real, along.imag, np.ones(len(along))]
+        ahead = np.flatnonzero(depth > NEAREST_DEPTH)
+        return [(round(x[end] / depth[end], 4), round(y[end] / depth[end], 4)) for end in (*ahead[:1], *ahead[-1:])]
 
     def on(self, plane: HeadPlane) -> Line | None:
         """None if no crossing of it could be seen."""
