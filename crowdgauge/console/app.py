@@ -20,8 +20,10 @@ from crowdgauge.console.interfaces import ConsoleParts
 from crowdgauge.console.responses import add_refusals, refusal
 from crowdgauge.console.routes.administration import administration_routes
 from crowdgauge.console.routes.cameras import camera_routes
+from crowdgauge.console.routes.history import history_routes
 from crowdgauge.console.routes.labels import label_routes
 from crowdgauge.console.routes.models import model_routes
+from crowdgauge.console.routes.public_api import public_routes
 from crowdgauge.console.routes.settings import settings_routes
 from crowdgauge.console.routes.sign_in import sign_in_routes
 from crowdgauge.console.routes.trust import trust_routes
@@ -76,6 +78,8 @@ def _api(parts: ConsoleParts, access: Access) -> APIRouter:
     editor, activity = ConfigEditor(config), ActivityLog(config.site.data_dir)
     api.include_router(sign_in_routes(config, access, activity), dependencies=[Depends(access.refuse_other_pages)])
     api.include_router(watching_routes(parts, activity), dependencies=[Depends(needs("viewer"))])
+    for routes in (history_routes(config, activity), public_routes(config, parts.statuses, parts.area_statuses)):
+        api.include_router(routes, dependencies=[Depends(needs("viewer"))])
     for_admins = [
         camera_routes(editor, parts.model, activity),
         settings_routes(editor, activity),

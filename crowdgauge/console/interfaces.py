@@ -12,6 +12,7 @@ from crowdgauge.alerts.state import Acknowledgement, AlertState
 from crowdgauge.alerts.subjects import Subject
 from crowdgauge.config.live import LiveConfig
 from crowdgauge.retraining.service import RetrainingService
+from crowdgauge.store.areas import AreaStatus
 from crowdgauge.store.link import RedisLink
 from crowdgauge.store.status import CameraStatus
 
@@ -62,3 +63,4 @@ class ConsoleParts:
     scrape_targets: Callable[[], list[str]]
     problems: Callable[[], list[str]]  # of this process's tasks
     truth: Truth | None
+    area_statuses: Callable[[], list[AreaStatus]] = list

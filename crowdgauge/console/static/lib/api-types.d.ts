@@ -8,6 +8,11 @@ export interface Gets {
   "events": Array<EventView>;
   "frames": Frames;
   "frames/heads": FrameLabel;
+  "history/chart": Chart;
+  "history/footage": CameraFootage;
+  "history/incident": Review;
+  "history/places": HistoryIndex;
+  "history/week": WeekTable;
   "models": Models;
   "models/report": Report;
   "outlines": Outlines;
@@ -15,6 +20,10 @@ export interface Gets {
   "settings": DrawnSettings;
   "site": SiteState;
   "users": Array<UserView>;
+  "v1/events": Record<string, any>;
+  "v1/incidents": Incidents;
+  "v1/places": Array<PlaceView>;
+  "v1/status": Record<string, any>;
 }
 
 export interface Posts {
@@ -34,6 +43,7 @@ export interface Posts {
   "frames/heads": undefined;
   "frames/skip": undefined;
   "harvest": undefined;
+  "history/trial": Trial;
   "login": undefined;
   "logout": undefined;
   "models/retrain": undefined;
@@ -55,6 +65,20 @@ export interface Acknowledgement {
 export interface Activity {
   entries: Array<Entry>;
   older?: number;
+}
+
+export interface Alerts {
+  warning?: LimitConfig;
+  critical?: LimitConfig;
+}
+
+export interface Amounts {
+  people?: number;
+  density?: number;
+  flow?: number;
+  counterflow?: number;
+  stalled?: number;
+  pressure?: number;
 }
 
 export interface AuditView {
@@ -91,6 +115,16 @@ export interface CameraError {
   worst: ScoredFrame;
 }
 
+export interface CameraFootage {
+  outline?: string;
+  zones: Array<Array<[number, number]>>;
+  times: Array<number>;
+  maps: Array<string>;
+  step: number;
+  grey_of_one_person: number;
+  stills: Array<number>;
+}
+
 export interface CameraTest {
   picture: string;
   size: [number, number];
@@ -120,6 +154,14 @@ export interface Change {
 
 export interface ChangedCertificate {
   fingerprint?: string;
+}
+
+export interface Chart {
+  times: Array<number>;
+  end: number;
+  step: number;
+  measured_share: Array<number | null>;
+  measures: Array<MeasureChart>;
 }
 
 export interface CheckedSettings {
@@ -176,6 +218,12 @@ export interface EventView {
   text: string;
 }
 
+export interface Firings {
+  level: string;
+  times: number;
+  minutes: number;
+}
+
 export interface FrameCounts {
   waiting: number;
   labelled: number;
@@ -206,11 +254,64 @@ export interface Frames {
   problem?: string;
 }
 
+export interface Happening {
+  time: number;
+  kind: string;
+  level?: string;
+  all_clear: boolean;
+  text: string;
+}
+
+export interface HistoryIndex {
+  places: Array<PlaceView>;
+  simulated_until?: number;
+}
+
+export interface IncidentView {
+  id: string;
+  place: PlaceView;
+  level: string;
+  began: number;
+  ended?: number;
+  all_clear: boolean;
+  acknowledged?: number;
+  acknowledged_by?: string;
+  reason?: string;
+}
+
+export interface Incidents {
+  incidents: Array<IncidentView>;
+  next_offset?: number;
+}
+
+export interface LimitConfig {
+  people?: number;
+  density?: number;
+  flow?: number;
+  counterflow?: number;
+  stalled?: number;
+  pressure?: number;
+  hold: number;
+  clear?: Amounts;
+  clear_hold: number;
+  schedule: Array<Period>;
+}
+
 export interface LimitView {
   level: string;
   measure: "people" | "density" | "flow" | "counterflow" | "stalled" | "pressure";
   limit: number;
   value?: number;
+}
+
+export interface MeasureChart {
+  measure: string;
+  highest: Array<number | null>;
+  mean: Array<number | null>;
+  at_least: Array<number | null>;
+  last_week: Array<number | null>;
+  warning: Array<number | null>;
+  critical: Array<number | null>;
 }
 
 export interface ModelView {
@@ -246,6 +347,30 @@ export interface Outlines {
   doubts: Array<string>;
 }
 
+export interface Period {
+  people?: number;
+  density?: number;
+  flow?: number;
+  counterflow?: number;
+  stalled?: number;
+  pressure?: number;
+  days: Array<"mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun">;
+  dates: Array<string>;
+  from: number;
+  to: number;
+}
+
+export interface PlaceView {
+  id: number;
+  kind: "camera" | "zone" | "line" | "area";
+  camera?: string;
+  zone?: string;
+  area?: string;
+  line?: string;
+  added: number;
+  removed?: number;
+}
+
 export interface Progress {
   stage: string;
   share?: number;
@@ -271,6 +396,17 @@ export interface ReportRow {
   candidate_mae: number;
   allowed_mae: number;
   passed: boolean;
+}
+
+export interface Review {
+  incident: IncidentView;
+  start: number;
+  end: number;
+  settled: boolean;
+  charted: number;
+  cameras: Array<PlaceView>;
+  happenings: Array<Happening>;
+  simulated: boolean;
 }
 
 export interface ScoredFrame {
@@ -323,9 +459,28 @@ export interface StreamView {
   url: string;
 }
 
+export interface Trial {
+  measured_share: number;
+  peaks: Array<UsualPeaks>;
+  firings: Array<Firings>;
+}
+
 export interface UserView {
   name: string;
   role: "viewer" | "operator" | "admin";
+}
+
+export interface UsualPeaks {
+  measure: string;
+  daily: number;
+  highest: number;
+  days: number;
+}
+
+export interface WeekTable {
+  measure: string;
+  usual: Array<Array<number | null>>;
+  highest: Array<Array<number | null>>;
 }
 
 export interface ZoneArea {

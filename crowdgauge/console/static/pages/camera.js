@@ -86,6 +86,7 @@ export function CameraPage({ name }) {
     <${Title} title=${name} note=${[camera.group, camera.size?.join("×"), camera.stream].filter(Boolean).join(" · ")}>
       ${camera.confirmable && isAdmin && html`<${ConfirmView} camera=${camera} />`}
       ${camera.reason === "certificate" && isAdmin && html`<${AcceptCertificate} camera=${camera} />`}
+      <a class="button" href=${link("history", "", { camera: name })}>History</a>
       ${site.editable && html`<${ServiceButton} camera=${camera} /><a class="button" href=${link("setup", name)}>Set up</a>`}
     <//>
     <${Panel} flush><${ZoneList} rows=${rowsOf([camera])} byCamera=${false} /><//>

@@ -2,6 +2,8 @@
 
 import { ActivityPage } from "./activity.js";
 import { CameraPage } from "./camera.js";
+import { AlertLogPage, HistoryPage } from "./history/history.js";
+import { IncidentPage } from "./history/incident.js";
 import { FramesPage } from "./labels/frames.js";
 import { LabelPage } from "./labels/label.js";
 import { ModelsPage } from "./models/models.js";
@@ -34,6 +36,9 @@ export const PAGES = {
   "": { component: OverviewPage, section: "Overview" },
   camera: { component: CameraPage, section: "Overview" },
   wall: { component: WallPage, section: "Wall" },
+  history: { component: HistoryPage, section: "History" },
+  alerts: { component: AlertLogPage, section: "History" },
+  incident: { component: IncidentPage, section: "History" },
   cameras: { component: CamerasPage, section: "Set-up", closed: needsConfig },
   add: { component: AddCameraPage, section: "Set-up", closed: needsConfig },
   connection: { component: ConnectionPage, section: "Set-up", closed: needsConfig },

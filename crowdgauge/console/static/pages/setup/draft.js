@@ -30,7 +30,7 @@ import { carried, turnedPlane, turnedPoint } from "./geometry.js";
 
 export const LEVELS = /** @type {const} */ (["warning", "critical"]);
 export const MEASURES = /** @type {const} */ (["people", "density"]);
-const SAVED = "saved:";
+export const SAVED = "saved:";
 
 /** @template T, U @param {Record<string, T>} record @param {(value: T) => U} change */
 const mapValues = (record, change) =>
@@ -66,7 +66,7 @@ export function alertsFrom(stored) {
 }
 
 /** @param {Alerts} alerts */
-function alertsTo(alerts) {
+export function alertsTo(alerts) {
   const limits = mapValues(alerts, (limit) => {
     const [given, clear] = [MEASURES.filter((measure) => limit[measure]?.trim()), filled(limit.clear)];
     const schedule = limit.schedule.map((period) => filled({ ...period, dates: period.dates?.filter(Boolean) }));

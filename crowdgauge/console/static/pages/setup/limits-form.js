@@ -5,7 +5,8 @@ import { IconButton } from "../../components/icons.js";
 import { Badge } from "../../components/page.js";
 import { html } from "../../lib/html.js";
 import { useSite } from "../../lib/site.js";
-import { LEVELS, MEASURES } from "./draft.js";
+import { LimitTrial } from "../history/limit-trial.js";
+import { alertsTo, LEVELS, MEASURES } from "./draft.js";
 import { SiteSettingsButton } from "./site-settings.js";
 
 /** @import { Alerts, Limit, Period } from "./draft.js" */
@@ -67,6 +68,7 @@ function LimitForm({ level, limit, field, onChange }) {
         ${MEASURES.map((measure) => input(`${measure} clears at`, `clear.${measure}`, limit.clear[measure], usualClear(measure), (text) => ({ clear: { ...limit.clear, [measure]: text } })))}
         ${input("clear hold", "clear_hold", limit.clear_hold, "30s", (clear_hold) => ({ clear_hold }))}
       </div>
+      <${LimitTrial} level=${level} limit=${alertsTo({ warning: limit, critical: limit })[level]} />
       ${schedule.length > 0 && html`<p class="hint">At these times, a period replaces the limit above. One with dates comes first, and one with no day applies daily.</p>`}
       ${schedule.map((period, index) => html`<${PeriodForm} period=${period} label="${level} period ${index + 1}" field="${field}.schedule.${index}" onChange=${setPeriod(index)} />`)}
       ${schedule.length > 0 && !site.timezone && html`<${SiteSettingsButton} />`}

@@ -5,6 +5,8 @@ import { Note, Panel } from "../../components/page.js";
 import { sentence } from "../../lib/format.js";
 import { classes, html } from "../../lib/html.js";
 import { WHOLE_PICTURE } from "../../lib/zones.js";
+import { TriedPlace } from "../history/limit-trial.js";
+import { SAVED } from "./draft.js";
 import { describeLimits, LimitsForm } from "./limits-form.js";
 
 /** @import { Alerts, Zone } from "./draft.js" */
@@ -13,8 +15,9 @@ import { describeLimits, LimitsForm } from "./limits-form.js";
 const KINDS = ["walkway", "stairs", "queue"].map((kind) => [kind, kind]);
 
 /** @param {{ setup: Setup, id: string, name: string, title: string, alerts: Alerts, children: import("../../lib/html.js").Children }} props */
-function Card({ setup: { selected, select, checked }, id, name, title, alerts, children }) {
+function Card({ setup: { camera, selected, select, checked }, id, name, title, alerts, children }) {
   const area = checked?.areas.find((each) => each.zone === name.trim())?.area_m2;
+  const saved = { camera: camera.camera, zone: id.replace(SAVED, "") };
   const open = selected === id;
   return html`
     <fieldset class=${classes("zone-card", open && "open")} aria-label=${title}>
@@ -22,7 +25,7 @@ function Card({ setup: { selected, select, checked }, id, name, title, alerts, c
         <strong>${title}</strong><span class="area">${area !== undefined && `${area.toFixed(1)} m²`}</span>
         <small>${describeLimits(alerts)}</small>
       </button>
-      ${open && html`<div class="stack">${children}</div>`}
+      ${open && html`<${TriedPlace.Provider} value=${saved}><div class="stack">${children}</div><//>`}
     </fieldset>`;
 }
 
