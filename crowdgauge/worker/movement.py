@@ -26,9 +26,6 @@ MAX_UNPAIRED = 3  # samples in a row, before the user is told
 TOO_SLOW = "motion cannot be measured: it needs a video of at least 4 frames a second"
 
 
-__all__ = ["Layers", "Movement"]
-
-
 class Movement:
     """It costs nothing until it is switched on."""
 
