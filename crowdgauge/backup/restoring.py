@@ -26,6 +26,7 @@ from crowdgauge.backup.archive import (
     REDIS,
     SET_ASIDE,
     Manifest,
+    by_another_user,
     stored_entries,
 )
 from crowdgauge.backup.saving import reachable_redis
@@ -49,6 +50,8 @@ def restore(config: Path, file: Path) -> list[str]:
             raise InputError(f"{file}: a newer crowdgauge ({manifest.release}) wrote it")
         site = load_site(config, None if config.exists() else saved_config, no_cameras)
         site.data_dir.mkdir(0o700, parents=True, exist_ok=True)
+        if by_another_user(site.data_dir):
+            raise InputError(f"{site.data_dir}: it belongs to the site's own user; run this as that user, not as root")
         stack.enter_context(_stopped(site))
         if not (redis := stack.enter_context(reachable_redis(site))):
             raise InputError("Redis cannot be reached; start it first. Nothing was changed")
@@ -56,7 +59,7 @@ def restore(config: Path, file: Path) -> list[str]:
         unpacked = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=site.data_dir, prefix=".restoring-")))
         with _reading(file):
             _unpack(archive, unpacked)
-        aside = _swap(site, redis, unpacked)
+        aside = _swap(site, config, redis, unpacked)
         remarks = [f'Restored "{manifest.site}" as it was at {times.iso(int(manifest.time), site.timezone)}.']
         if aside:
             remarks.append(f"What was stored before is in {aside}; delete that when all is well.")
@@ -118,13 +121,13 @@ def _forget_undelivered(alerts: AlertDatabase) -> None:
         alerts.write(shard, replace(saved, outboxes=kept), saved)
 
 
-def _swap(site: Site, redis: Redis, unpacked: Path) -> Path | None:
+def _swap(site: Site, config: Path, redis: Redis, unpacked: Path) -> Path | None:
     aside = Path(tempfile.mkdtemp(dir=site.data_dir, prefix=f"{SET_ASIDE}{time.strftime('%Y-%m-%d')}-"))
     with (aside / REDIS).open("wb") as lines:
         lines.writelines(redis_contents.dump(redis))
-    for entry in stored_entries(site.data_dir):
+    for entry in stored_entries(site.data_dir, config):
         entry.rename(aside / entry.name)
-    for entry in stored_entries(unpacked / DATA):
+    for entry in stored_entries(unpacked / DATA, config):
         entry.rename(site.data_dir / entry.name)
     with (unpacked / REDIS).open("rb") as lines:
         redis_contents.replace_with(redis, lines)

@@ -14,7 +14,17 @@ from redis import Redis, RedisError
 
 from counting.errors import InputError
 from crowdgauge.backup import redis_contents
-from crowdgauge.backup.archive import BESIDE_CONFIG, CONFIG, DATA, FORMAT, MANIFEST, REDIS, Manifest, stored_files
+from crowdgauge.backup.archive import (
+    BESIDE_CONFIG,
+    CONFIG,
+    DATA,
+    FORMAT,
+    MANIFEST,
+    REDIS,
+    Manifest,
+    by_another_user,
+    stored_files,
+)
 from crowdgauge.config.site import Site
 from crowdgauge.store.connection import Connection
 from crowdgauge.store.sqlite import BUSY_TIMEOUT_S
@@ -38,7 +48,7 @@ def save(site: Site, config: Path, file: Path) -> list[str]:
             archive.write(config, CONFIG)
             for path in _beside_config(site, config):
                 archive.write(path, f"{BESIDE_CONFIG}/{path.relative_to(config.resolve().parent)}")
-            for path in stored_files(site.data_dir):
+            for path in stored_files(site.data_dir, config):
                 _add_file(archive, path, f"{DATA}/{path.relative_to(site.data_dir)}", Path(folder, "snapshot"))
             with reachable_redis(site) as redis:  # last, so that it holds all that the history has yet to take in
                 if redis:
@@ -56,7 +66,8 @@ def reachable_redis(site: Site) -> Iterator[Redis | None]:
     """The embedded server of a stopped site is started for as long as it is needed."""
     with contextlib.closing(Connection(site)) as connection:
         try:
-            connection.revive()
+            if not by_another_user(site.data_dir):
+                connection.revive()
             redis = connection.redis if connection.redis.ping() else None
         except RedisError:
             redis = None

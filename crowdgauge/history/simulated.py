@@ -57,7 +57,7 @@ def simulate_week(site: Site, now: float) -> None:
             values = crowd_values(people, area_m2, limits)
             log_limits(database, place.id, int(starts[0]), limits)
             merge_into_blocks(database, entries_of(place.id, starts, values, rng))
-            store_events(database, directory, _alerts(place.subject, starts, values["level"]))
+            store_events(database, directory, alerts_of(place.subject, starts, values["level"]))
             _store_maps(database, site, directory, place, starts, people, rng)
 
 
@@ -128,7 +128,7 @@ def _outage(camera: Subject, began: float) -> list[AlertEvent]:
     return [lost, change_event(camera, AlertState.after(lost, ""), "ok", began + OUTAGE_S, "", None)]
 
 
-def _alerts(subject: Subject, starts: Edges, levels: Floats) -> Iterator[AlertEvent]:
+def alerts_of(subject: Subject, starts: Edges, levels: Floats) -> Iterator[AlertEvent]:
     names: tuple[EventLevel, ...] = ("ok", "warning", "critical")
     state, known = NO_ALERT, np.nan_to_num(levels).astype(int)
     for index in np.flatnonzero(np.diff(known, prepend=0, append=0)).tolist():

@@ -1,5 +1,6 @@
 """Help with choosing a limit: a place's usual peaks, and what the limit would have done in the last week."""
 
+import math
 from datetime import tzinfo
 from functools import lru_cache
 
@@ -18,7 +19,7 @@ from crowdgauge.history.queries import has_detail
 from crowdgauge.history.series import Series
 
 USUAL_OF_DAYS = 28
-BRIEF_HOLD_S = 2  # a hold this short is met by about one reading, so a step's maximum decides
+RAMP = np.linspace(-1, 1, 5)  # a quiet camera gives five readings in 10 s
 
 
 class UsualPeaks(BaseModel):
@@ -54,59 +55,52 @@ def try_limits(database: Database, place: int, alerts: Alerts, now: float, timez
 
 
 def _firings(week: Series, level: Level, config: LimitConfig, timezone: tzinfo | None) -> Firings | None:
-    """Each step is given to the alert step twice, as a reading of its mean that may miss up to its maximum.
-
-    So the mean raises an alert, and the maximum keeps it up, as any one high reading does in a live run.
-    """
-    figures = {measure: _mean_and_maximum(week, measure, config.hold) for measure in config.values}
-    if all(np.isnan(highest).all() for _, highest in figures.values()):
+    """Only the steps in which the alert step has anything to decide are played through it."""
+    values = {measure: _likely_readings(week, measure) for measure in config.values}
+    if all(np.isnan(each).all() for each in values.values()):
         return None
-    lowest = {
-        measure: min(each.values.get(measure, value) for each in (config, *config.schedule))
-        for measure, value in config.values.items()
-    }
-    reached = np.any([highest >= lowest[measure] for measure, (_, highest) in figures.items()], axis=0)
-    values = {measure: (mean.tolist(), highest.tolist()) for measure, (mean, highest) in figures.items()}
+    reached, settled = np.zeros((2, len(week.times)), bool)
+    for measure, each in values.items():
+        limits = [amounts.values[measure] for amounts in (config, *config.schedule) if measure in amounts.values]
+        reached |= each.max(axis=1) >= min(limits)
+        settled |= each.min(axis=1) >= max(limits)
 
     @lru_cache(len(values))
     def limit_at(minute: int, measure: Measure) -> dict[Level, Limit]:
         return {level: config.at(times.local(60 * minute, timezone), measure)}
 
-    edges, states = week.edges.tolist(), dict[Measure, LevelState]()
-    count, seconds, standing = 0, 0.0, Level.ok
-    for index, is_reached in enumerate(reached.tolist()):
-        if not (is_reached or states):
+    states, standing = dict[Measure, LevelState](), Level.ok
+    count, seconds, apart_s = 0, 0.0, float(week.edges[1] - week.edges[0]) / len(RAMP)
+    for index, start in enumerate(week.times.tolist()):
+        if standing and settled[index] and settled[index - 1]:
+            seconds += apart_s * len(RAMP)
             continue
-        start, end = edges[index : index + 2]
-        readings = {measure: _reading(measure, mean[index], top[index]) for measure, (mean, top) in values.items()}
-        for now in (start + 1, end - 1):
+        for number in range(len(RAMP)) if states or reached[index] else ():
+            readings = {measure: _reading(measure, float(each[index, number])) for measure, each in values.items()}
             for measure, reading in readings.items():
                 before = LevelState(standing, states[measure].timers if measure in states else {})
-                states[measure] = step(before, reading, limit_at(start // 60 if config.schedule else 0, measure), now)
+                limit = limit_at(start // 60 if config.schedule else 0, measure)
+                states[measure] = step(before, reading, limit, start + (number + 0.5) * apart_s)
             was, standing = standing, max(state.level for state in states.values())
             count += standing > was
-            seconds += (end - start) / 2 if standing and any(readings.values()) else 0
-        if not (standing or is_reached or any(state.timers[level].above_s for state in states.values())):
+            seconds += apart_s if standing and any(readings.values()) else 0
+        if states and not (standing or any(state.timers[level].above_s or reached[index] for state in states.values())):
             states = {}
     return Firings(level=level.name, times=count, minutes=round(seconds / 60, 1))
 
 
-def _mean_and_maximum(week: Series, measure: Measure, hold_s: float) -> tuple[Floats, Floats]:
-    field = FIELDS.get(measure, measure)
-    highest = worst_of(week, measure)
-    mean = week.mean(field)
-    if measure == "counterflow":
-        enough = week.mean("people") >= MIN_WALKING
-        mean, highest = mean * enough, highest * enough
-    return highest if hold_s <= BRIEF_HOLD_S else np.where(np.isnan(mean), highest, mean), highest
+def _likely_readings(week: Series, measure: Measure) -> Floats:
+    """As (step, reading). They have each step's mean and maximum, and rise or fall as the steps around them do."""
+    highest, mean = worst_of(week, measure), week.mean(FIELDS.get(measure, measure))
+    mean = np.where(np.isnan(mean), highest, mean)
+    direction = np.where(np.gradient(np.nan_to_num(mean)) < 0, -1, 1)
+    readings = mean[:, None] + np.outer((highest - mean) * direction, RAMP)
+    return readings * (week.mean("people") >= MIN_WALKING)[:, None] if measure == "counterflow" else readings
 
 
-def _reading(measure: Measure, mean: float, highest: float) -> ZoneReading | None:
-    if np.isnan(highest):
+def _reading(measure: Measure, value: float) -> ZoneReading | None:
+    if math.isnan(value):
         return None
-    if measure == "people":
-        return ZoneReading(mean, missed_people=highest - mean)
-    if measure == "density":
-        return ZoneReading(None, peak_per_m2=mean, missed_per_m2=highest - mean)
-    motion = ZoneMotion(walking=MIN_WALKING, **{measure: mean})
-    return ZoneReading(1, missed_people=highest / mean - 1 if mean else 0, missed_per_m2=highest - mean, motion=motion)
+    if measure in FIELDS:
+        return ZoneReading(value, peak_per_m2=value)
+    return ZoneReading(None, motion=ZoneMotion(walking=MIN_WALKING, **{measure: value}))

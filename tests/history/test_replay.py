@@ -117,3 +117,20 @@ def test_bad_arguments_are_refused_before_any_work(replay, video, tmp_path):
     ]:
         with pytest.raises(InputError, match=message):
             replay(*arguments)
+
+
+def test_areas_alert_and_the_report_is_on_the_videos_clock(replay, video, tmp_path):
+    cameras, limits = {"gate": CAMERA | {"alerts": {}}, "stairs": CAMERA}, CAMERA["alerts"]
+    areas = {
+        "hall": {"zones": {"gate": ["all"]}, "alerts": limits},
+        "both": {"zones": {"gate": "all", "stairs": "all"}},
+    }
+    done = replay(f"gate={video}", "--json", "--report", tmp_path / "out.html", cameras=cameras, areas=areas)
+    assert [(event["area"], event["level"]) for event in records(done, "event")] == [
+        ("hall", "critical"),
+        ("hall", "ok"),
+    ]
+    both = [reading for reading in records(done, "area") if reading["area"] == "both"]
+    assert {reading["people"] for reading in both} == {None} and max(each["people_at_least"] for each in both) > 40
+    report = (tmp_path / "out.html").read_text()
+    assert "0:00:00 to 0:00:17" in report and "all clear" in report and "stairs /" not in report
