@@ -6,6 +6,7 @@ from typing import Any
 
 from counting.bundle import checksum
 from counting.errors import InputError
+from crowdgauge.config.area_edits import follow_in_sums
 from crowdgauge.config.editing import ConflictError, Edit, as_written
 from crowdgauge.config.filter_edits import follow_in_filters, places
 from crowdgauge.config.site import with_defaults
@@ -44,7 +45,7 @@ def set_drawn_settings(
         edit.renames["cameras", camera, "zones", old] = new
 
     for key, nothing in DRAWN.items():
-        value = _with_references(wanted.get(key, nothing), shown.get(key), written.get(key))
+        value = with_references(wanted.get(key, nothing), shown.get(key), written.get(key))
         if key in INHERITED_BY_ENTRY:
             value = _own_entries(key, value, own.get(key) or {}, defaults.get(key) or {})
             if value != (own.get(key) or {}):
@@ -53,7 +54,9 @@ def set_drawn_settings(
             own.pop(key, None)
         elif value != written.get(key, nothing):
             own[key] = value
-    follow_in_filters(edit, before, zones={(camera, old): new for old, new in renamed.items()})
+    new_names = {(camera, old): new for old, new in renamed.items()}
+    follow_in_filters(edit, before, zones=new_names)
+    follow_in_sums(edit, places(edit), zones=new_names)
 
 
 def rename_camera(edit: Edit, old: str, new: str) -> None:
@@ -67,6 +70,7 @@ def rename_camera(edit: Edit, old: str, new: str) -> None:
     edit.renames["cameras", old] = new
     edit.touched.add(new)
     follow_in_filters(edit, before, cameras={old: new})
+    follow_in_sums(edit, places(edit), cameras={old: new})
 
 
 def remove_camera(edit: Edit, name: str) -> None:
@@ -74,6 +78,7 @@ def remove_camera(edit: Edit, name: str) -> None:
     before = places(edit)
     del edit.section("cameras")[name]
     follow_in_filters(edit, before)
+    follow_in_sums(edit, places(edit))
 
 
 def _drawn(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -82,15 +87,15 @@ def _drawn(settings: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in found.items() if value not in (None, DRAWN[key])}
 
 
-def _with_references(wanted: Any, shown: Any, written: Any) -> Any:
+def with_references(wanted: Any, shown: Any, written: Any) -> Any:
     """`wanted`, but as it is written wherever it is what was shown."""
     if wanted == shown or _same_number(wanted, shown):
         return written
     if isinstance(wanted, dict) and isinstance(shown, dict):
-        return {key: _with_references(item, shown.get(key), written.get(key)) for key, item in wanted.items()}
+        return {key: with_references(item, shown.get(key), written.get(key)) for key, item in wanted.items()}
     if isinstance(wanted, list) and isinstance(shown, list):
         if len(wanted) == len(shown):
-            return [_with_references(*each) for each in zip(wanted, shown, written, strict=True)]
+            return [with_references(*each) for each in zip(wanted, shown, written, strict=True)]
         return [written[shown.index(item)] if item in shown else item for item in wanted]
     return wanted
 

@@ -1,4 +1,4 @@
-"""Keeping the destinations' filters in step with renamed and removed cameras and zones."""
+"""Keeping the destinations' filters in step with renamed and removed cameras, zones and areas."""
 
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -34,6 +34,12 @@ def follow_in_filters(
             was, now = ({z for name in each if matches(name, patterns) for z in each[name]} for each in (before, after))
             renamed = {old: new for (camera, old), new in (zones or {}).items() if matches(camera, patterns)}
             _follow(destination, "zones", was, now, renamed, key)
+
+
+def follow_areas_in_filters(edit: Edit, before: Collection[str], renamed: Mapping[str, str]) -> None:
+    for key in DESTINATION_KEYS:
+        for destination in (each for each in _listed(edit.data.get(key)) if isinstance(each, dict)):
+            _follow(destination, "areas", before, edit.data.get("areas") or {}, renamed, key)
 
 
 def _follow(

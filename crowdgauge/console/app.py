@@ -23,9 +23,11 @@ from crowdgauge.console.routes.cameras import camera_routes
 from crowdgauge.console.routes.history import history_routes
 from crowdgauge.console.routes.labels import label_routes
 from crowdgauge.console.routes.models import model_routes
+from crowdgauge.console.routes.plans import plan_routes
 from crowdgauge.console.routes.public_api import public_routes
 from crowdgauge.console.routes.settings import settings_routes
 from crowdgauge.console.routes.sign_in import sign_in_routes
+from crowdgauge.console.routes.site_map import site_map_routes
 from crowdgauge.console.routes.trust import trust_routes
 from crowdgauge.console.routes.watching import watching_routes
 
@@ -77,10 +79,14 @@ def _api(parts: ConsoleParts, access: Access) -> APIRouter:
     api, config = APIRouter(), parts.config
     editor, activity = ConfigEditor(config), ActivityLog(config.site.data_dir)
     api.include_router(sign_in_routes(config, access, activity), dependencies=[Depends(access.refuse_other_pages)])
-    api.include_router(watching_routes(parts, activity), dependencies=[Depends(needs("viewer"))])
-    for routes in (history_routes(config, activity), public_routes(config, parts.statuses, parts.area_statuses)):
-        api.include_router(routes, dependencies=[Depends(needs("viewer"))])
+    for_everyone = [
+        watching_routes(parts, activity),
+        site_map_routes(parts),
+        history_routes(config, activity),
+        public_routes(config, parts.statuses, parts.areas.areas),
+    ]
     for_admins = [
+        plan_routes(editor, activity),
         camera_routes(editor, parts.model, activity),
         settings_routes(editor, activity),
         trust_routes(parts.cameras, activity),
@@ -90,6 +96,8 @@ def _api(parts: ConsoleParts, access: Access) -> APIRouter:
         config.on_change(FileChanges(editor, activity).record)
         for_admins.append(label_routes(editor, parts.model, parts.retraining, activity))
         for_admins.append(model_routes(config, parts.model, parts.retraining, activity))
+    for routes in for_everyone:
+        api.include_router(routes, dependencies=[Depends(needs("viewer"))])
     for routes in for_admins:
         api.include_router(routes, dependencies=[Depends(needs("admin"))])
     return api

@@ -12,7 +12,7 @@ from crowdgauge.alerts.state import Acknowledgement, AlertState
 from crowdgauge.alerts.subjects import Subject
 from crowdgauge.config.live import LiveConfig
 from crowdgauge.retraining.service import RetrainingService
-from crowdgauge.store.areas import AreaStatus
+from crowdgauge.store.areas import AreaStatus, FloorMap
 from crowdgauge.store.link import RedisLink
 from crowdgauge.store.status import CameraStatus
 
@@ -29,6 +29,14 @@ class Cameras(Protocol):
     def changed_certificate(self, camera: str) -> str | None: ...
 
     def accept_certificate(self, camera: str, fingerprint: str) -> bool: ...
+
+
+class Areas(Protocol):
+    """Wherever the coordinator runs."""
+
+    def areas(self) -> list[AreaStatus]: ...
+
+    def floor_map(self, plan: str) -> FloorMap | None: ...
 
 
 class Alerts(Protocol):
@@ -52,6 +60,7 @@ class ServingModel(Protocol):
 class ConsoleParts:
     config: LiveConfig
     statuses: Callable[[], list[CameraStatus]]
+    areas: Areas
     cameras: Cameras
     alerts: Alerts
     events: EventLog
@@ -63,4 +72,3 @@ class ConsoleParts:
     scrape_targets: Callable[[], list[str]]
     problems: Callable[[], list[str]]  # of this process's tasks
     truth: Truth | None
-    area_statuses: Callable[[], list[AreaStatus]] = list

@@ -11,6 +11,7 @@ from crowdgauge.config.console import Role
 from crowdgauge.config.site import Site
 from crowdgauge.console.interfaces import Alerts
 from crowdgauge.coordinator.roster import worst_first
+from crowdgauge.store.areas import AreaStatus
 from crowdgauge.store.status import CameraStatus, ZoneStatus
 
 
@@ -52,6 +53,17 @@ class CameraView(BaseModel):
     zones: list[ZoneView]
 
 
+class AreaView(ZoneView):
+    """Its rank is among the areas."""
+
+    plan: str | None  # None for a sum
+    parts: list[str]  # the areas that it adds up
+    cameras: list[str]
+    detail: str | None
+    people_at_least: float | None
+    coverage: float | None
+
+
 class SignedIn(BaseModel):
     name: str
     role: Role
@@ -73,6 +85,8 @@ class SiteState(BaseModel):
     drill: bool
     simulated: bool
     cameras: list[CameraView]
+    plans: list[str]
+    areas: list[AreaView]
 
 
 class ConfigRevision:
@@ -106,6 +120,22 @@ def camera_views(
         )
         for status in statuses
         if (config := site.cameras.get(status.camera))
+    ]
+
+
+def area_views(site: Site, statuses: list[AreaStatus], alerts: Alerts) -> list[AreaView]:
+    return [
+        AreaView(
+            **dict(_zone_view(status.area, rank, status, alerts)),
+            plan=config.plan,
+            parts=list(config.areas),
+            cameras=status.cameras,
+            detail=status.detail,
+            people_at_least=_rounded(status.people_at_least),
+            coverage=round(status.coverage, 2),
+        )
+        for rank, status in enumerate(sorted(statuses, key=lambda each: each.severity, reverse=True))
+        if (config := site.areas.get(status.area))
     ]
 
 

@@ -59,7 +59,7 @@ def settings_routes(editor: ConfigEditor, activity: ActivityLog) -> APIRouter:
     def stored(camera: str) -> DrawnSettings:
         with editor.trying(camera) as edit:
             settings: Any = drawn_settings(edit, camera)
-        solved = _solved(settings["calibration"]) if "calibration" in settings else None
+        solved = solved_view(settings["calibration"]) if "calibration" in settings else None
         return DrawnSettings(settings=settings, revision=revision_of(settings), solved=solved)
 
     @routes.post("/settings/check")
@@ -84,12 +84,12 @@ def settings_routes(editor: ConfigEditor, activity: ActivityLog) -> APIRouter:
 
     @routes.post("/calibration")
     def solve(calibration: Annotated[dict[str, Any], Body(embed=True)]) -> CalibrationView:
-        return _solved(calibration)
+        return solved_view(calibration)
 
     return routes
 
 
-def _solved(typed: dict[str, Any]) -> CalibrationView:
+def solved_view(typed: dict[str, Any]) -> CalibrationView:
     try:
         config = validate(Document(Path("calibration"), typed), CalibrationConfig, geometry=False)
     except InputError:

@@ -17,7 +17,7 @@ from crowdgauge.console.interfaces import ConsoleParts
 from crowdgauge.console.overlay import Outlines, outlines
 from crowdgauge.console.responses import RefusalError, Route
 from crowdgauge.console.series import Readings, as_series
-from crowdgauge.console.site_state import ConfigRevision, SignedIn, SiteState, camera_views
+from crowdgauge.console.site_state import ConfigRevision, SignedIn, SiteState, area_views, camera_views
 from crowdgauge.store.readings import recent_readings
 
 EVENTS_SHOWN = 30
@@ -53,6 +53,8 @@ def watching_routes(parts: ConsoleParts, activity: ActivityLog) -> APIRouter:
             drill=alerts.state(DRILL).level != "ok",
             simulated=parts.truth is not None,
             cameras=camera_views(site, parts.statuses(), alerts, parts.truth() if parts.truth else {}),
+            plans=list(site.plans),
+            areas=area_views(site, parts.areas.areas() if site.areas else [], alerts),
         )
 
     @routes.get("/picture")
@@ -73,17 +75,17 @@ def watching_routes(parts: ConsoleParts, activity: ActivityLog) -> APIRouter:
         return as_series(found)
 
     @routes.get("/events")
-    def events(camera: str) -> list[EventView]:
+    def events(camera: str | None = None, area: str | None = None) -> list[EventView]:
         return [
             EventView(
                 time=event.time,
-                zone=getattr(event.subject, "zone", None),
+                zone=getattr(event.subject, "zone", area),
                 kind=event.kind,
                 level=event.level,
                 all_clear=event.all_clear,
-                text=describe(event).removeprefix(f"{camera} / ").removeprefix(f"{camera}: "),
+                text=describe(event).removeprefix(f"{camera} / ").removeprefix(f"{camera or area}: "),
             )
-            for event in parts.events.recent(camera, EVENTS_SHOWN)
+            for event in parts.events.recent(camera, EVENTS_SHOWN, area)
         ]
 
     @routes.post("/acknowledge", status_code=204)

@@ -18,7 +18,7 @@ function Page({ page, name, query }) {
   const [error] = useErrorBoundary((thrown) => reportError(thrown));
   const found = Object.hasOwn(PAGES, page) ? PAGES[page] : undefined;
   if (error) return html`<${Empty} title="This page failed">Load it again. ${String(error)}<//>`;
-  if (!found) return html`<${Empty} title="There is no such page"><a href="#/">Go to the overview</a><//>`;
+  if (!found) return html`<${Empty} title="There is no such page"><a href="#/">Go to the first page</a><//>`;
   const closed = found.closed?.(site);
   if (closed) return html`<${Empty} title="This page is not available">${closed}<//>`;
   return html`<${found.component} name=${name} query=${query} />`;
@@ -26,7 +26,8 @@ function Page({ page, name, query }) {
 
 function Console() {
   const { site, refusal, refresh } = usePolledSite();
-  const route = useRoute();
+  const asked = useRoute();
+  const route = { ...asked, page: asked.page || (site?.plans.length ? "map" : "overview") };
   const signedOut = refusal?.status === 401 || refusal?.status === 403;
   // The page stays mounted behind the sign-in form, so that a session's end loses no unsaved work.
   return html`

@@ -3,10 +3,11 @@
 import { createContext } from "preact";
 import { useContext, useState } from "preact/hooks";
 import { post } from "../lib/api.js";
+import { allRows } from "../lib/areas.js";
 import { amount, clockTime, unitOf } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { useSite } from "../lib/site.js";
-import { limitInPlay, rowsOf, zoneTitle } from "../lib/zones.js";
+import { limitInPlay, rowTitle } from "../lib/zones.js";
 import { Dialog } from "./dialog.js";
 import { Field } from "./fields.js";
 import { Badge, Note } from "./page.js";
@@ -23,8 +24,8 @@ function AcknowledgeDialog({ asked, onClose }) {
   const { site, refresh } = useSite();
   const [who, setWho] = useState(sessionStorage.getItem("who") ?? "");
   const [note, setNote] = useState("");
-  const now = rowsOf(site.cameras).find((row) => row.zone.alert_id === asked.zone.alert_id);
-  const { camera, zone, state } = now ?? asked;
+  const now = allRows(site).find((row) => row.zone.alert_id === asked.zone.alert_id);
+  const { zone, state } = now ?? asked;
   const limit = now && limitInPlay(zone);
 
   async function acknowledge() {
@@ -37,7 +38,7 @@ function AcknowledgeDialog({ asked, onClose }) {
       disabled=${!now || Boolean(zone.acknowledgement)}>
       <div class="subject ${state}">
         <${Badge} state=${state} />
-        <strong>${camera.camera} · ${zoneTitle(zone.name)}</strong>
+        <strong>${rowTitle(asked, " · ")}</strong>
         <small>
           ${limit?.value !== undefined && `${amount(limit.value, limit.measure)} of ${limit.limit} ${unitOf(limit.measure)}, `}
           ${zone.since && `since ${clockTime(zone.since)}`}

@@ -3,12 +3,13 @@
 import { useEffect } from "preact/hooks";
 import { useAlarm } from "../lib/alarm.js";
 import { post } from "../lib/api.js";
+import { allRows } from "../lib/areas.js";
 import { clockTime, counted } from "../lib/format.js";
 import { useAction } from "../lib/hooks.js";
 import { html } from "../lib/html.js";
 import { link } from "../lib/router.js";
 import { useSite } from "../lib/site.js";
-import { isNew, rowsOf } from "../lib/zones.js";
+import { isNew } from "../lib/zones.js";
 import { PAGES } from "../pages/index.js";
 import { useAcknowledge } from "./acknowledge.js";
 import { Icon, IconButton } from "./icons.js";
@@ -33,7 +34,7 @@ function Navigation({ page }) {
 function NewAlerts() {
   const { site } = useSite();
   const acknowledge = useAcknowledge();
-  const rows = rowsOf(site.cameras).filter((row) => isNew(row.zone));
+  const rows = allRows(site).filter((row) => isNew(row.zone));
   const level = rows.some((row) => row.state === "critical") ? "critical" : "warning";
   const causes = rows.map((row) => `${row.zone.alert_id}`);
   const { silent, toggle } = useAlarm(site.disconnected ? [...causes, "disconnected"] : causes, level);

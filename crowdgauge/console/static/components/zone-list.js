@@ -1,11 +1,12 @@
 // Zones as rows, the same on every page.
 
+import { areaTitle } from "../lib/areas.js";
 import { amount, clockTime, duration, sentence, unitOf } from "../lib/format.js";
 import { classes, html } from "../lib/html.js";
 import { link } from "../lib/router.js";
 import { useSite } from "../lib/site.js";
 import { useSteadyOrder } from "../lib/steady-order.js";
-import { isNew, limitInPlay, load, WHOLE_PICTURE, zoneTitle } from "../lib/zones.js";
+import { isNew, limitInPlay, load, rowTitle, WHOLE_PICTURE, zoneTitle } from "../lib/zones.js";
 import { useAcknowledge } from "./acknowledge.js";
 import { Icon } from "./icons.js";
 import { Badge } from "./page.js";
@@ -31,7 +32,8 @@ function Gauge({ zone }) {
 function Trend({ zone }) {
   const { people_per_minute: rate, seconds_to_critical: soon } = zone;
   const moving = rate !== undefined && Math.abs(rate) >= STEADY_PER_MINUTE;
-  const forecast = soon && zone.level !== "critical" && `critical in ${duration(Math.ceil(soon / 5) * 5)}`;
+  const forecast =
+    soon !== undefined && soon > 0 && zone.level !== "critical" && `critical in ${duration(Math.ceil(soon / 5) * 5)}`;
   const warning = zone.confirming ? `over the ${zone.confirming} limit, confirming` : forecast;
   return html`
     <div class="trend">
@@ -45,7 +47,7 @@ function Response({ row }) {
   const acknowledge = useAcknowledge();
   const { acknowledgement: seen, alert_id } = row.zone;
   if (!alert_id) return null;
-  const label = `Acknowledge ${row.camera.camera}, ${zoneTitle(row.zone.name)}`;
+  const label = `Acknowledge ${rowTitle(row, ", ")}`;
   return html`
     <div class="response">
       ${seen && html`<small title=${seen.note}><${Icon} name="check" /> Acknowledged by ${seen.who} at ${clockTime(seen.time, "short")}${seen.note && `: ${seen.note}`}</small>`}
@@ -57,7 +59,7 @@ function Response({ row }) {
 /** @param {{ row: Row, byCamera: boolean }} props */
 function ZoneRow({ row, byCamera }) {
   const { site } = useSite();
-  const { camera, zone, state } = row;
+  const { camera, zone, state, area } = row;
   const truth = zone.name === WHOLE_PICTURE ? camera.true_people : undefined;
   const figures = () => html`
     <div class="figure people"><b>${zone.people?.toFixed(0)}</b><small>${truth === undefined ? "people" : `true ${truth}`}</small></div>
@@ -70,9 +72,9 @@ function ZoneRow({ row, byCamera }) {
     <li class=${classes("zone-row", state, isNew(zone) && "new")}>
       <div class="state"><${Badge} state=${state} />${zone.since && html`<small>for ${duration(site.time - zone.since)}</small>`}</div>
       <div class="place">
-        ${byCamera ? html`<a href=${link("camera", camera.camera)}>${camera.camera}</a><small>${zoneTitle(zone.name)}</small>` : html`<strong>${zoneTitle(zone.name)}</strong>`}
+        ${byCamera ? html`<a href=${link(area ? "area" : "camera", camera.camera)}>${camera.camera}</a><small>${area ? areaTitle(area) : zoneTitle(zone.name)}</small>` : html`<strong>${zoneTitle(zone.name)}</strong>`}
       </div>
-      ${zone.measured ? figures() : html`<div class="reason">${sentence(`Not measured: ${camera.detail ?? "its level is not known yet"}`)}</div>`}
+      ${zone.measured ? figures() : html`<div class="reason">${sentence(area?.coverage && area.detail ? area.detail : `Not measured: ${camera.detail ?? "its level is not known yet"}`)}</div>`}
       <${Response} row=${row} />
     </li>`;
 }

@@ -2,6 +2,7 @@
 
 export interface Gets {
   "activity": Activity;
+  "area/readings": Readings;
   "audit": AuditView;
   "certificate": ChangedCertificate;
   "connection": Connection;
@@ -16,6 +17,9 @@ export interface Gets {
   "models": Models;
   "models/report": Report;
   "outlines": Outlines;
+  "places": StoredPlaces;
+  "plan": PlanLayout;
+  "plan/floor": FloorMap;
   "readings": Readings;
   "settings": DrawnSettings;
   "site": SiteState;
@@ -48,6 +52,11 @@ export interface Posts {
   "logout": undefined;
   "models/retrain": undefined;
   "models/rollback": undefined;
+  "placement": undefined;
+  "placement/check": PlanLayout;
+  "places": StoredPlaces;
+  "places/check": PlanLayout;
+  "places/drawing": StoredDrawing;
   "settings": DrawnSettings;
   "settings/check": CheckedSettings;
   "site-settings": undefined;
@@ -79,6 +88,30 @@ export interface Amounts {
   counterflow?: number;
   stalled?: number;
   pressure?: number;
+}
+
+export interface AreaView {
+  name: string;
+  rank: number;
+  level: string;
+  measured: boolean;
+  limits: Array<LimitView>;
+  confirming?: string;
+  alert_id?: string;
+  since?: number;
+  acknowledgement?: Acknowledgement;
+  people?: number;
+  density?: number;
+  peak_density?: number;
+  grade?: string;
+  people_per_minute?: number;
+  seconds_to_critical?: number;
+  plan?: string;
+  parts: Array<string>;
+  cameras: Array<string>;
+  detail?: string;
+  people_at_least?: number;
+  coverage?: number;
 }
 
 export interface AuditView {
@@ -194,6 +227,12 @@ export interface Draft {
   revision: string;
 }
 
+export interface Drawing {
+  version: string;
+  light: boolean;
+  scaled: boolean;
+}
+
 export interface DrawnSettings {
   settings: Settings;
   revision: string;
@@ -222,6 +261,16 @@ export interface Firings {
   level: string;
   times: number;
   minutes: number;
+}
+
+export interface FloorMap {
+  bounds: [number, number, number, number];
+  heat: string;
+  blind: string;
+  blind_cameras: Array<string>;
+  disagreements: Array<string>;
+  arrows?: Array<[number, number, number, number]>;
+  v: number;
 }
 
 export interface FrameCounts {
@@ -360,6 +409,11 @@ export interface Period {
   to: number;
 }
 
+export interface PlaceSettings {
+  plans: Record<string, Record<string, any>>;
+  areas: Record<string, Record<string, any>>;
+}
+
 export interface PlaceView {
   id: number;
   kind: "camera" | "zone" | "line" | "area";
@@ -369,6 +423,42 @@ export interface PlaceView {
   line?: string;
   added: number;
   removed?: number;
+}
+
+export interface PlacedArea {
+  area: string;
+  outline: Array<[number, number]>;
+  floor_m2: number;
+  uncovered_m2: number;
+}
+
+export interface PlacedCamera {
+  camera: string;
+  at: [number, number];
+  heading: number;
+  footprint: Array<Array<[number, number]>>;
+}
+
+export interface Placement {
+  calibration: Record<string, any>;
+  revision: string;
+}
+
+export interface PlacesDraft {
+  settings: PlaceSettings;
+  revision: string;
+  renamed: Record<string, string>;
+}
+
+export interface PlanLayout {
+  plan: string;
+  bounds: [number, number, number, number];
+  drawing?: Drawing;
+  walls: Array<Array<[number, number]>>;
+  cameras: Array<PlacedCamera>;
+  areas: Array<PlacedArea>;
+  covered: Array<Array<[number, number]>>;
+  doubts: Array<string>;
 }
 
 export interface Progress {
@@ -444,11 +534,22 @@ export interface SiteState {
   drill: boolean;
   simulated: boolean;
   cameras: Array<CameraView>;
+  plans: Array<string>;
+  areas: Array<AreaView>;
 }
 
 export interface SmallerStream {
   findings: Array<string>;
   url?: string;
+}
+
+export interface StoredDrawing {
+  image: string;
+}
+
+export interface StoredPlaces {
+  settings: PlaceSettings;
+  revision: string;
 }
 
 export interface StreamView {

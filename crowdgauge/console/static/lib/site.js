@@ -5,7 +5,7 @@ import { useContext, useEffect, useMemo, useState } from "preact/hooks";
 import { asRefusal, get } from "./api.js";
 import { setTimeZone } from "./format.js";
 
-/** @import { SiteState } from "./api-types.d.ts" */
+/** @import { SiteState, ZoneView } from "./api-types.d.ts" */
 /** @import { Refusal } from "./api.js" */
 /** @typedef {SiteState & { disconnected?: boolean }} Site */
 
@@ -15,19 +15,30 @@ export const DISCONNECTED = "disconnected";
 export const SiteContext = createContext(/** @type {{ site: Site, refresh: () => Promise<void> }} */ ({}));
 export const useSite = () => useContext(SiteContext);
 
+/** @param {ZoneView} zone */
+const unmeasured = ({ name, rank, level, alert_id, since, acknowledgement, limits }) => ({
+  ...{ name, rank, level, alert_id, since, acknowledgement, measured: false },
+  limits: limits.map((limit) => ({ ...limit, value: undefined })),
+});
+
 /** Alerts stand, and every figure goes. @param {Site} site @returns {Site} */
 function blinded(site) {
+  const detail = "the console has lost its server";
   const cameras = site.cameras.map((camera) => ({
     ...camera,
     reason: DISCONNECTED,
-    detail: "the console has lost its server",
+    detail,
     true_people: undefined,
-    zones: camera.zones.map(({ name, rank, level, alert_id, since, acknowledgement, limits }) => ({
-      ...{ name, rank, level, alert_id, since, acknowledgement, measured: false },
-      limits: limits.map((limit) => ({ ...limit, value: undefined })),
-    })),
+    zones: camera.zones.map(unmeasured),
   }));
-  return { ...site, cameras, disconnected: true };
+  const areas = site.areas.map(({ plan, parts, cameras, ...area }) => ({
+    ...unmeasured(area),
+    plan,
+    parts,
+    cameras,
+    detail,
+  }));
+  return { ...site, cameras, areas, disconnected: true };
 }
 
 export function usePolledSite() {

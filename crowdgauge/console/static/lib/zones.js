@@ -1,8 +1,8 @@
 // What a zone's state is called, and which zones a list shows.
 
-/** @import { CameraView, LimitView, ZoneView } from "./api-types.d.ts" */
+/** @import { AreaView, CameraView, LimitView, ZoneView } from "./api-types.d.ts" */
 /** @typedef {"critical" | "warning" | "confirming" | "unknown" | "out-of-service" | "ok" | "plain"} State */
-/** @typedef {{ key: string, camera: CameraView, zone: ZoneView, state: State }} Row */
+/** @typedef {{ key: string, camera: CameraView, zone: ZoneView, state: State, area?: AreaView }} Row */
 
 export const WHOLE_PICTURE = "all";
 
@@ -19,6 +19,9 @@ export const STATE_NAMES = {
 
 /** @param {string} name */
 export const zoneTitle = (name) => (name === WHOLE_PICTURE ? "whole picture" : name);
+
+/** @param {Row} row @param {string} between */
+export const rowTitle = (row, between) => row.area?.name ?? row.camera.camera + between + zoneTitle(row.zone.name);
 
 /** @param {LimitView} limit */
 export const load = (limit) => (limit.value ?? 0) / limit.limit;

@@ -61,11 +61,11 @@ function badgeOf(event) {
   return html`<${Badge} state="unknown">${event.zone === undefined ? "camera" : "withdrawn"}<//>`;
 }
 
-/** @param {{ camera: CameraView }} props */
-function Events({ camera }) {
+/** @param {{ of: { camera?: string, area?: string } }} props */
+export function Events({ of }) {
   const { site } = useSite();
-  const load = () => get("events", { camera: camera.camera });
-  const { data, refusal } = useResource(load, [camera.camera, site.disconnected], { everyMs: 2000 });
+  const load = () => get("events", of);
+  const { data, refusal } = useResource(load, [of, site.disconnected], { everyMs: 2000 });
   if (!data) return html`<${Loading} refusal=${refusal} />`;
   if (!data.length) return html`<p class="hint">No alerts so far.</p>`;
   return html`
@@ -100,7 +100,7 @@ export function CameraPage({ name }) {
       </div>
       <div class="stack">
         <${Panel} title="Recent readings"><${Readings} camera=${camera} /><//>
-        <${Panel} title="Alert history"><${Events} camera=${camera} /><//>
+        <${Panel} title="Alert history"><${Events} of=${{ camera: name }} /><//>
       </div>
     </div>`;
 }

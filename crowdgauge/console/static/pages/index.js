@@ -8,6 +8,12 @@ import { FramesPage } from "./labels/frames.js";
 import { LabelPage } from "./labels/label.js";
 import { ModelsPage } from "./models/models.js";
 import { OverviewPage } from "./overview.js";
+import { AreaPage } from "./places/area.js";
+import { MapPage } from "./places/map.js";
+import { PlacementPage } from "./places/placement.js";
+import { PlanSetupPage } from "./places/plan-setup.js";
+import { PlansPage } from "./places/plans.js";
+import { SumPage } from "./places/sum.js";
 import { CamerasPage } from "./setup/cameras.js";
 import { AddCameraPage, ConnectionPage } from "./setup/connection.js";
 import { SetupPage } from "./setup/setup.js";
@@ -33,7 +39,13 @@ const needsFrames = (site) =>
 
 /** @type {Record<string, PageEntry>} */
 export const PAGES = {
-  "": { component: OverviewPage, section: "Overview" },
+  map: {
+    component: MapPage,
+    section: "Map",
+    closed: (site) => (site.plans.length ? undefined : "There is no plan yet."),
+  },
+  overview: { component: OverviewPage, section: "Overview" },
+  area: { component: AreaPage, section: "Overview" },
   camera: { component: CameraPage, section: "Overview" },
   wall: { component: WallPage, section: "Wall" },
   history: { component: HistoryPage, section: "History" },
@@ -43,6 +55,10 @@ export const PAGES = {
   add: { component: AddCameraPage, section: "Set-up", closed: needsConfig },
   connection: { component: ConnectionPage, section: "Set-up", closed: needsConfig },
   setup: { component: SetupPage, section: "Set-up", closed: needsConfig },
+  plans: { component: PlansPage, section: "Plans", closed: needsConfig },
+  plan: { component: PlanSetupPage, section: "Plans", closed: needsConfig },
+  place: { component: PlacementPage, section: "Plans", closed: needsConfig },
+  sum: { component: SumPage, section: "Plans", closed: needsConfig },
   frames: { component: FramesPage, section: "Labels", closed: needsFrames },
   label: { component: LabelPage, section: "Labels", closed: needsFrames },
   models: { component: ModelsPage, section: "Models", closed: needsFrames },

@@ -5,12 +5,13 @@ import { useFilter } from "../components/filter.js";
 import { Tile } from "../components/live-picture.js";
 import { Empty, Note, Panel } from "../components/page.js";
 import { ZoneList } from "../components/zone-list.js";
+import { allRows } from "../lib/areas.js";
 import { counted } from "../lib/format.js";
 import { classes, html } from "../lib/html.js";
 import { link } from "../lib/router.js";
 import { useSite } from "../lib/site.js";
 import { useSteadyOrder } from "../lib/steady-order.js";
-import { rowsOf, worstByCamera, zoneTitle } from "../lib/zones.js";
+import { worstByCamera, zoneTitle } from "../lib/zones.js";
 
 /** @import { Row } from "../lib/zones.js" */
 
@@ -30,7 +31,7 @@ function Summary({ rows }) {
   return html`
     <div class="summary" role="group" aria-label="Summary">
       ${cards.map(([kind, number, text]) => html`<div class=${classes(`${kind}`, number ? "lit" : "")}><b>${number}</b> <span>${text}</span></div>`)}
-      <div class="total"><b>${count((row) => row.zone.measured)}</b> <span>of ${counted(rows.length, "zone")} measured</span></div>
+      <div class="total"><b>${count((row) => row.zone.measured)}</b> <span>of ${counted(rows.length, rows.some((row) => row.area) ? "place" : "zone")} measured</span></div>
     </div>`;
 }
 
@@ -61,7 +62,7 @@ export function OverviewPage({ query }) {
   const filter = useFilter(query);
   const [asked, setAsked] = useState(PAGE_ROWS);
   if (!site.cameras.length) return html`<${NoCameras} />`;
-  const all = rowsOf(site.cameras);
+  const all = allRows(site);
   const rows = all.filter((row) => filter.matches(row.camera, zoneTitle(row.zone.name)));
   const most = Math.max(asked, rows.filter((row) => row.zone.alert_id).length);
   return html`
@@ -77,6 +78,6 @@ export function OverviewPage({ query }) {
         <//>
         ${rows.length > most && html`<button type="button" onClick=${() => setAsked(most + 2 * PAGE_ROWS)}>Show more of the other ${counted(rows.length - most, "zone")}</button>`}
       </div>
-      <${WorstCameras} rows=${rows} />
+      <${WorstCameras} rows=${rows.filter((row) => !row.area)} />
     </div>`;
 }

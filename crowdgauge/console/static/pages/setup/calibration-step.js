@@ -5,6 +5,8 @@ import { IconButton } from "../../components/icons.js";
 import { Note, Panel } from "../../components/page.js";
 import { byAxis } from "../../editor/viewport.js";
 import { html } from "../../lib/html.js";
+import { link } from "../../lib/router.js";
+import { useSite } from "../../lib/site.js";
 import { calibrationTo } from "./draft.js";
 import { personHeight } from "./geometry.js";
 
@@ -62,6 +64,7 @@ function Positions({ calibration: { points }, edit }) {
 /** @param {{ setup: Setup }} props */
 export function CalibrationStep({ setup }) {
   const { camera, draft, change, startSketch, solved, size } = setup;
+  const { site } = useSite();
   const { calibration } = draft;
   const { sides, points } = calibration;
   /** @param {Partial<Calibration>} part @param {string} [gesture] */
@@ -75,6 +78,13 @@ export function CalibrationStep({ setup }) {
   return html`
     <${Panel} title="Calibration">
       <p class="hint">For people per m², mark a large rectangle on the floor whose sides you know.</p>
+      ${
+        site.plans.length > 0 &&
+        html`<${Note}>
+          ${calibration.plan ? `It is on the plan ${calibration.plan}; a new rectangle would take it off.` : "Areas count its people only once it is on a plan."}
+          ${" "}<a href=${link("place", camera.camera)}>Place it on a plan</a>
+        <//>`
+      }
       <div class="fields" data-field="calibration">
         ${sides && length("Near side, m", sides[0], (text) => ({ sides: [text, sides[1]] }))}
         ${sides && length("Depth, m", sides[1], (text) => ({ sides: [sides[0], text] }))}

@@ -16,7 +16,7 @@ import { carried, turnedPlane, turnedPoint } from "./geometry.js";
 /** @typedef {{ corners: Point[], plane?: Plane }} Outline on the floor if it has a plane, or else in the picture */
 /** @typedef {{ name: string, kind?: string, outline: Outline, alerts: Alerts }} Zone */
 /** @typedef {{ image: Point, floor: [string, string] }} Mark */
-/** @typedef {{ size: Point, height: string, points: Mark[], sides?: [string, string] }} Calibration */
+/** @typedef {{ plan?: string, size: Point, height: string, points: Mark[], sides?: [string, string] }} Calibration */
 /** @typedef {{ tool: "rectangle" | "mark" | "person" | "floor" | "polygon" | "mask", points: Point[] }} Sketch */
 /**
  * @typedef {object} Draft
@@ -37,7 +37,7 @@ const mapValues = (record, change) =>
   Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));
 
 /** @param {object} record */
-const filled = (record) =>
+export const filled = (record) =>
   Object.fromEntries(Object.entries(record).filter(([, value]) => Object.keys(value?.trim?.() ?? value ?? "").length));
 
 /** @param {string[]} pair @returns {Point} */
@@ -86,7 +86,7 @@ function calibrationFrom(stored) {
     points.map(({ floor }) => pointOf(floor)),
     rectangle(sides).map(pointOf),
   );
-  return { ...stored, size: pointOf(stored.size), points, sides: isRectangle ? sides : undefined };
+  return { ...stored, size: pointOf(stored.size), points, sides: isRectangle && !stored.plan ? sides : undefined };
 }
 
 /** @param {Calibration} calibration @returns {Calibration | undefined} */

@@ -48,7 +48,10 @@ export function finished({ sketch: _, ...draft }, { tool, points }, size, plane)
   const marks = points.map((image) => ({ image, floor: ["", ""] }));
   switch (tool) {
     case "rectangle":
-      return { ...draft, calibration: { ...calibration, size, points: marks, sides: calibration.sides ?? ["", ""] } };
+      return {
+        ...draft,
+        calibration: { ...calibration, plan: undefined, size, points: marks, sides: calibration.sides ?? ["", ""] },
+      };
     case "mark":
       return { ...draft, calibration: { ...calibration, points: [...calibration.points, ...marks] } };
     case "mask":
