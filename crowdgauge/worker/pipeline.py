@@ -26,7 +26,7 @@ from crowdgauge.store.status import COUNTER_FAILED, OUT_OF_SERVICE, STALE, Camer
 from crowdgauge.worker.camera_alert import CameraAlert
 from crowdgauge.worker.inspection import Inspection
 from crowdgauge.worker.lower_bounds import LowerBounds
-from crowdgauge.worker.movement import Layers, Movement
+from crowdgauge.worker.movement import Movement
 from crowdgauge.worker.pacing import Pacing
 from crowdgauge.worker.reporting import Reporter
 from ingest.cadence import Pace
@@ -52,7 +52,6 @@ class FrameSource(Protocol):
 class Observation:
     frame: Frame
     density: Density  # with the masks applied
-    motion: Layers | None = None  # likewise; None where motion is off
 
 
 class CameraPipeline:
@@ -135,7 +134,6 @@ class CameraPipeline:
             verdict = self._inspection.inspect(frame, heads, self.config, self._in_alert(), bool(self._hidden()))
             readings, hidden = lower_bounds.read(people, verdict, self.config.ignore, frame.received)
             readings, motion = self._movement.measure(frame, people, grid, verdict, readings)
-            self.latest = replace(self.latest, motion=motion)
             if not verdict.fault and SOLID.issuperset(hidden.values()):  # a crush must never blind a camera
                 crowded = {name for name, zone in self._zones.items() if zone.tops_limits(readings[name])}
                 hidden = {name: why for name, why in hidden.items() if name not in crowded}
