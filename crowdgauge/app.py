@@ -103,6 +103,7 @@ def running(
         parts = ConsoleParts(
             config=config,
             statuses=roster.statuses,
+            areas=roster,
             cameras=rpc,
             alerts=process.alerts,
             events=EventLog(process.link, process.alerts),

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from crowdgauge.alerts.events import AlertEvent
 from crowdgauge.alerts.state import event_id
-from crowdgauge.alerts.subjects import CameraSubject, ZoneSubject
+from crowdgauge.alerts.subjects import AreaSubject, CameraSubject, ZoneSubject
 from crowdgauge.alerts.wording import describe, headline
 from crowdgauge.notifications.reports import ReportMessage
 
@@ -33,10 +33,12 @@ class Message:
 
     @property
     def link(self) -> str:
-        subject = self.events[0].subject
-        if self._is_burst or not isinstance(subject, ZoneSubject | CameraSubject):
-            return f"{self.console_url}/"
-        return f"{self.console_url}/#/camera/{quote(subject.camera, safe='')}"
+        match self.events[0].subject:
+            case ZoneSubject(camera) | CameraSubject(camera) if not self._is_burst:
+                return f"{self.console_url}/#/camera/{quote(camera, safe='')}"
+            case AreaSubject(area):
+                return f"{self.console_url}/#/area/{quote(area, safe='')}"
+        return f"{self.console_url}/"
 
     @property
     def text(self) -> str:
