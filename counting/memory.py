@@ -1,4 +1,4 @@
-"""Keeping freed memory for the next picture."""
+"""What happens to freed memory: it is kept for the next picture, but not for ever."""
 
 import ctypes
 import platform
@@ -13,3 +13,9 @@ def reuse_freed_memory() -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(M_MMAP_THRESHOLD, LARGEST_REUSED_BYTES)
         libc.mallopt(M_TRIM_THRESHOLD, 2 * LARGEST_REUSED_BYTES)
+
+
+def release_freed_memory() -> None:
+    """Call now and then. Each thread's arena keeps its own freed blocks, so a process would grow slowly for hours."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
