@@ -104,7 +104,7 @@ def bench(
     """Estimate how many cameras of one kind this machine holds."""
     from counting.counter import Counter
     from counting.sizing import parse_size
-    from crowdgauge.onboarding.capacity import capacity
+    from crowdgauge.onboarding.capacity import RUSH, capacity
     from crowdgauge.simulator.clip import CameraKind
 
     counter = Counter(model, runtime, threads=1)
@@ -118,3 +118,4 @@ def bench(
         print(
             f"{name:22}{each.readings_per_s:11.1f}{each.decode_ms_per_s:13.1f}{each.count_ms_per_s:12.1f}{each.cameras:9}"
         )
+    print(f"Plan for {estimates[RUSH].cameras} such cameras on this machine, which leaves room for all to be in alert.")
