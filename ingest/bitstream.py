@@ -14,8 +14,8 @@ from av.video import VideoStream
 from av.video.codeccontext import VideoCodecContext
 
 from ingest.connection import Packet
+from ingest.h264 import START_CODE
 
-START_CODE = re.compile(b"\0\0\1")
 MAX_PARAMETER_SETS, MAX_PARAMETER_SET_BYTES = 64, 4096
 NEEDED_SEI = {6, 47}  # a recovery point, and the display orientation
 SEI_NUMBER = re.compile(b"\xff*.", re.DOTALL)

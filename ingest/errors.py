@@ -4,6 +4,8 @@ import socket
 import ssl
 from enum import StrEnum
 
+NO_KEYFRAME_ADVICE = 'no whole picture came; shorten its keyframe interval, or turn off its "smart" codec'
+
 
 class Fault(StrEnum):
     CONNECTING = "connecting"

@@ -12,7 +12,7 @@ from av.video import VideoStream
 
 from ingest.cadence import Pace
 from ingest.connection import Packet, connect, packets
-from ingest.errors import Fault, SourceError
+from ingest.errors import NO_KEYFRAME_ADVICE, Fault, SourceError
 from ingest.health import EXPLANATIONS
 from ingest.net.backoff import login_delay_s
 from ingest.net.pauses import MAX_PAUSE_S, Pauses
@@ -31,6 +31,7 @@ MIN_SNAPSHOT_GAP_S = 0.1
 HEALTHY_AFTER_S = 10
 MAX_BACKLOG_S = 1.5
 MAX_DAMAGED = 5
+MAX_KEYFRAME_WAIT_S = 60  # many cameras send one to a new viewer
 MAX_LATE_S, RECONNECT_LATE_S = 3, 5
 SLOW_LINK_SHARE = 0.05  # of the time, lost; less may be a camera's slow clock
 UNSTAMPED_FORMATS = {"mpjpeg", "h264", "hevc", "hls"}  # HLS skips ahead by itself
@@ -125,7 +126,8 @@ class Feed:
     def _read(self, stream: VideoStream, pauses: Pauses) -> None:
         sampler = Sampler(stream, self._source, self._size_for, self._keyframes)
         decoder, damaged_in_a_row = sampler.decoder, 0
-        lateness, connected = self._lateness_of(stream), time.monotonic()
+        lateness = self._lateness_of(stream)
+        connected = intact_at = time.monotonic()
         if self.problem and not self._link_is_slow:
             self.problem = SourceError(Fault.NO_KEYFRAME, "connected; waiting for a whole picture")
         for packet, arrived, backlog_s, was_awaited in self._arrivals(stream):
@@ -147,6 +149,10 @@ class Feed:
                 decoder.damaged = 0
                 if damaged_in_a_row >= MAX_DAMAGED:  # a new connection brings the stream's parameters afresh
                     raise SourceError(Fault.UNREADABLE, "every picture arrives damaged")
+            if decoder.intact:
+                intact_at = arrived
+            elif arrived - intact_at > MAX_KEYFRAME_WAIT_S:
+                raise SourceError(Fault.NO_KEYFRAME, NO_KEYFRAME_ADVICE)
             pauses.count(packet.size, packet.is_keyframe, arrived)
             if was_awaited and late_s < MAX_PAUSE_S:
                 pauses.wait(sampler.idle_until(self.pace))

@@ -9,6 +9,8 @@ import threading
 
 import av.logging
 
+MAX_WITH_GAPS_IN_A_ROW = 40  # pictures
+
 
 class _Unseen(threading.local):
     lost_packets = False
@@ -45,10 +47,15 @@ def decoded_an_impossible_value() -> bool:
 
 
 class PacketLoss:
-    """For one stream, on the thread that reads it."""
+    """For one stream, on the thread that reads it.
 
-    def __init__(self) -> None:
-        self._pictures_in_doubt = 0
+    Some cameras skip packet numbers, so that every picture seems to have lost a part. If the `decoder_notices` such a
+    hole by itself, as H.264's nearly always does, it is then left to judge.
+    """
+
+    def __init__(self, decoder_notices: bool) -> None:
+        self._decoder_notices = decoder_notices
+        self._pictures_in_doubt = self._with_gaps_in_a_row = 0
 
     def touches_next_picture(self) -> bool:
         """A picture is handed over once the next has begun, so a loss may belong to either."""
@@ -56,4 +63,5 @@ class PacketLoss:
             _unseen.lost_packets, self._pictures_in_doubt = False, 2
         in_doubt = self._pictures_in_doubt > 0
         self._pictures_in_doubt = max(self._pictures_in_doubt - 1, 0)
-        return in_doubt
+        self._with_gaps_in_a_row = self._with_gaps_in_a_row + 1 if in_doubt else 0
+        return in_doubt and not (self._decoder_notices and self._with_gaps_in_a_row > MAX_WITH_GAPS_IN_A_ROW)

@@ -1,15 +1,19 @@
-"""Noticing that an H.264 picture went missing.
+"""What H.264's slice headers tell: that a picture went missing, or that one can be decoded by itself.
 
-FFmpeg hides such a gap and goes on with smeared pictures that it does not flag. (It does report one in HEVC.)
+FFmpeg hides a gap and goes on with smeared pictures that it does not flag. (It does report one in HEVC.)
 Reference pictures are numbered in their slice headers (ITU-T H.264, 7.4.3), so a gap shows there.
 """
 
 import contextlib
+import re
 from typing import NamedTuple
 
-from ingest.bitstream import START_CODE
-
+START_CODE = re.compile(b"\0\0\1")
+ANNEX_B = (b"\0\0\1", b"\0\0\0\1")  # how its packets begin
 SLICE, IDR_SLICE, SEQUENCE_PARAMETERS = 1, 5, 7
+RECOVERY_POINT = b"\0\0\0\1\x06\x06\x01\xc4\x80"  # an SEI message: decoding may start here (annex D.1.8)
+INTRA_SLICE_TYPES = (2, 7)
+USUAL_MAX_GROUP, HEADER_BYTES = 300, 512
 PROFILES_WITH_CHROMA_FIELDS = {44, 83, 86, 100, 110, 118, 122, 128, 134, 135, 138, 139, 244}
 
 
@@ -45,7 +49,7 @@ class Continuity:
     def follows(self, packet: bytes, keyframe: bool) -> bool:
         if keyframe:
             self._last_reference = None
-        if not packet.startswith((b"\0\0\1", b"\0\0\0\1")):
+        if not packet.startswith(ANNEX_B):
             return True
         with contextlib.suppress(ValueError):  # a header that is cut short is the decoder's to report
             for start in START_CODE.finditer(packet):
@@ -69,6 +73,27 @@ class Continuity:
         same_frame = number == last and (first_macroblock > 0 or (is_field and self._first_field))
         self._first_field = is_field and not same_frame
         return last is None or same_frame or (number - last) % (1 << numbering.bits) == 1
+
+
+class UnmarkedKeyframes:
+    """Some cameras send no IDR pictures, and start each group with the parameter sets and a plain intra picture."""
+
+    def __init__(self) -> None:
+        self._since_marked = USUAL_MAX_GROUP
+
+    def is_one(self, packet: memoryview, marked: bool) -> bool:
+        self._since_marked = 0 if marked else self._since_marked + 1
+        if self._since_marked < USUAL_MAX_GROUP or not bytes(packet[:4]).startswith(ANNEX_B):
+            return False
+        has_parameters = False
+        with contextlib.suppress(ValueError):
+            for unit in START_CODE.split(bytes(packet[:HEADER_BYTES]))[1:]:
+                bits = _Bits(unit[:16])
+                kind = bits.fixed(8) & 31
+                has_parameters |= kind == SEQUENCE_PARAMETERS
+                if kind == SLICE:
+                    return has_parameters and bits.golomb() == 0 and bits.golomb() in INTRA_SLICE_TYPES
+        return False
 
 
 def _numbering(bits: _Bits) -> _Numbering | None:

@@ -4,13 +4,11 @@ FFmpeg's decoder reads on past the end, takes the zeros there for blocks in whic
 So we put a run of ones there. A whole slice stops before them, while a cut one soon reads a value that cannot be.
 """
 
-from typing import cast
-
 import av
 from av.video.codeccontext import VideoCodecContext
 
 from ingest.bitstream import SYNTAXES
-from ingest.connection import Packet
+from ingest.connection import Packet, with_content
 from ingest.ffmpeg_log import decoded_an_impossible_value
 
 GUARD = b"\xff" * 256  # more catch no further cuts
@@ -22,11 +20,7 @@ def decode_guarded(context: VideoCodecContext, packet: Packet) -> list[av.VideoF
     data = bytes(packet)
     last_unit = data.rpartition(START_CODE)[2]
     if not context.extradata and last_unit and SYNTAX.kind_of(last_unit[0]) in SYNTAX.slices:
-        guarded = cast(Packet, av.Packet(data + GUARD))
-        guarded.pts, guarded.dts, guarded.is_keyframe = packet.pts, packet.dts, packet.is_keyframe
-        if packet.time_base:
-            guarded.time_base = packet.time_base
-        packet = guarded
+        packet = with_content(packet, data + GUARD)
     decoded_an_impossible_value()
     frames = context.decode(packet)
     return None if decoded_an_impossible_value() else frames

@@ -93,7 +93,8 @@ class Lateness:
         stamp_s = packet.dts * self._seconds_per_tick
         if self._last:
             step_s, waited_s = stamp_s - self._last[0], arrived - self._last[1]
-            if step_s and -MAX_REORDER_S <= step_s <= MAX_STEP_S:  # a leap says nothing either way
+            # A leap says nothing, and nor do stamps in the wrong unit, which claim hundreds of pictures a second.
+            if abs(step_s) >= 1 / MAX_FPS and -MAX_REORDER_S <= step_s <= MAX_STEP_S:
                 self._late_s = max(self._late_s + waited_s * (1 - MAX_DRIFT) - step_s, 0)
         self._last = stamp_s, arrived
         return self._late_s

@@ -10,7 +10,7 @@ from ingest.address import Address
 from ingest.connection import connect, packets
 from ingest.decoder import Decoder
 from ingest.edges import thumbnail
-from ingest.errors import Fault, SourceError
+from ingest.errors import NO_KEYFRAME_ADVICE, Fault, SourceError
 from ingest.health import EXPLANATIONS, camera_fault
 from ingest.masking import masked_path
 from ingest.net.tls import Trust
@@ -51,9 +51,7 @@ def probe_camera(
                 if (picture and len(keyframes_s) > 2) or time.monotonic() - started > MAX_WATCH_S:
                     break
         if picture is None:
-            raise SourceError(
-                Fault.NO_KEYFRAME, 'no whole picture came; shorten its keyframe interval, or turn off its "smart" codec'
-            )
+            raise SourceError(Fault.NO_KEYFRAME, NO_KEYFRAME_ADVICE)
     except SourceError as error:
         raise SourceError(error.fault, f"{address}: {error}") from None
 

@@ -151,6 +151,8 @@ def _sniffed(response: HTTPResponse) -> tuple[bytes, Iterator[bytes]]:
     head, body = b"", chunks(response)
     while len(head) < SNIFFED_BYTES and (chunk := next(body, b"")):
         head += chunk
+    if head.lstrip().startswith(START_OF_IMAGE):  # after one line break too many
+        head = head.lstrip()
     return head, chain([head], body)
 
 

@@ -23,6 +23,7 @@ ANSWER_TIMEOUT_S = 8
 KEEPALIVE_TIMEOUT_S = 1  # some cameras answer none while they stream
 BATCH_S = 0.04  # waking for each RTP packet would cost more than all the rest of the demuxing
 UNSUPPORTED_TRANSPORT = "RTSP/1.0 461 Unsupported Transport"
+INVALID_RANGE = 457
 NO_TCP_STATUSES = (400, 405, 406, 415, 451, 459, 461, 500, 501, 551)  # all of which cameras give in place of 461
 
 
@@ -91,6 +92,9 @@ class RtspProxy:
             raise SourceError(Fault.NOT_FOUND, "this port is a web server's; RTSP is usually on port 554")
         if method == "OPTIONS" and reply.status != 200:  # no stream depends on it
             return RtspMessage(OK)
+        if reply.status == INVALID_RANGE:
+            del request.headers["Range"]
+            reply = self._forward(request, self._camera_url)
         if method == "SETUP":
             reply = self._with_usable_transport(request, reply)
         if reply.status not in (200, 461):
@@ -102,7 +106,7 @@ class RtspProxy:
 
     def _with_usable_transport(self, request: RtspMessage, reply: RtspMessage) -> RtspMessage:
         """FFmpeg goes on to UDP after a 461, and must then be told where the camera is."""
-        transport = reply.headers.get("Transport", "")
+        transport = reply.headers["Transport"] or request.headers.get("Transport", "")
         self.over_udp = "/TCP" not in request.headers.get("Transport", "")
         if not self.over_udp:
             self._tcp_status = reply.status

@@ -54,6 +54,7 @@ SNAPSHOTS = {
     ),
     "a preview after it": lambda n: JPEGS[n] + JPEGS[-1],
     "padded": lambda n: with_thumbnail(JPEGS[n]) + bytes(999),
+    "a line break before it": lambda n: b"\r\n" + JPEGS[n],
     "one part": lambda n: (200, [MULTIPART], [b"--b\r\n\r\n" + JPEGS[n]]),
     "PNG": lambda n: saved_as("PNG", FRAMES[n]),
 }

@@ -1,9 +1,11 @@
 """RTSP as real cameras bend it."""
 
+import itertools
 import random
 import socket
 import subprocess
 from contextlib import closing
+from fractions import Fraction
 
 import av
 import numpy as np
@@ -17,6 +19,7 @@ from ingest.net.pauses import Pauses
 from ingest.net.rtsp_proxy import RtspProxy
 from ingest.net.rtsp_wire import RtspPeer, readable
 from ingest.net.tls import Trust
+from ingest.timing import Lateness
 from tests.support.cameras import MjpegCamera, TcpServer
 from tests.support.clips import SIZE, number_of, numbered_clip
 from tests.support.logins import PASSWORD, USER, Guard
@@ -139,6 +142,62 @@ def test_no_picture_with_a_lost_datagram_is_handed_on(pictures):
     with camera, watching(camera.url, interval_s=0) as feed:
         wait_for(lambda: feed.dropped["damaged"] >= 5 and len(feed.frames) >= 20)
     assert all(np.array_equal(frame.rgb, whole[number_of(frame.rgb)]) for frame in feed.frames)
+
+
+def renumbered(packets):
+    return [packet[:2] + (2 * int.from_bytes(packet[2:4])).to_bytes(2) + packet[4:] for packet in packets]
+
+
+def test_a_camera_that_skips_packet_numbers_is_counted_and_a_real_loss_is_still_noticed(tmp_path):
+    pictures, sent = pictures_of(numbered_clip(tmp_path / "c.ts", 150, gop_s=0.6)), itertools.count()
+
+    def lose_one(packets):
+        return renumbered(packets[:-3] + packets[-2:] if next(sent) == 75 else packets)
+
+    with RtspCamera(pictures, mangle=lose_one) as camera, watching(camera.url, interval_s=0) as feed:
+        wait_for(lambda: len(feed.frames) >= 35)
+    assert [number_of(frame.rgb) for frame in feed.frames[:35]] == [*range(45, 75), *range(90, 95)]
+
+
+def test_a_camera_that_sends_no_idr_pictures_is_counted(tmp_path):
+    clip = numbered_clip(tmp_path / "c.ts", 200, gop_s=0.4, tuning="bframes=0:open-gop=1:ref=3")
+    assert is_counted(RtspCamera(without(pictures_of(clip), SEI)[10:]))
+
+
+def test_a_track_that_cannot_be_decoded_is_passed_over(pictures):
+    unknown = "m=video 0 RTP/AVP 99\r\na=rtpmap:99 X-VENDOR/90000\r\na=control:vendor\r\nm=video"
+
+    def on_own_channel(method, uri):
+        channels = "2-3" if uri.endswith("vendor") else "0-1"
+        return method == "SETUP" and (200, [("Session", "1"), ("Transport", f"RTP/AVP/TCP;interleaved={channels}")])
+
+    assert is_counted(RtspCamera(pictures, answer=on_own_channel, edit_sdp=lambda sdp: sdp.replace("m=video", unknown)))
+
+
+def test_a_camera_that_names_no_transport_or_refuses_a_range_is_counted(pictures):
+    assert is_counted(RtspCamera(pictures, answer=lambda method, _: method == "SETUP" and (200, [("Session", "1")])))
+    assert is_counted(RtspCamera(pictures, refuses_range=True))
+
+
+def test_video_of_another_kind_than_announced_is_named(pictures, monkeypatch):
+    monkeypatch.setattr("ingest.net.rtsp.RTSP_TIMEOUT_S", 1)
+    with RtspCamera(pictures, sprop=[], edit_sdp=lambda sdp: sdp.replace("H264", "H265")) as camera:
+        assert "not the kind that it announces" in str(make_feed(camera.url).attempt())
+
+
+def test_a_camera_whose_keyframes_never_come_is_connected_again(pictures, monkeypatch):
+    monkeypatch.setattr("ingest.feed.MAX_KEYFRAME_WAIT_S", 0.3)
+    with RtspCamera(pictures[1:5], sprop=units_of(SPS, pictures) + units_of(PPS, pictures)) as camera:
+        assert make_feed(camera.url).attempt().fault is Fault.NO_KEYFRAME
+
+
+@pytest.mark.parametrize(("ticks", "late"), [(40, False), (320, False), (1800, True)])
+def test_stamps_in_the_wrong_unit_are_not_taken_for_a_slow_link(ticks, late):
+    lateness, packet = Lateness(Fraction(1, 90000)), av.Packet(1)
+    for index in range(250):
+        packet.dts = index * ticks
+        late_s = lateness.at(packet, index / 25)
+    assert (late_s > 3) == late
 
 
 def test_the_aspect_comes_from_the_picture_when_the_stream_is_joined_between_keyframes(tmp_path):

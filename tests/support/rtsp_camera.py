@@ -59,6 +59,8 @@ class RtspCamera(TcpServer):
     def _reply(self, method, uri, asked):
         if (method != "OPTIONS" or asked["Session"]) and not self.guard.admits(method, uri, asked["Authorization"]):
             return 401, self.guard.challenges(), ""
+        if asked["Range"] and self._options.get("refuses_range"):
+            return 457, [], ""
         if own := self._answer(method, uri):
             return *own, ""
         session = ("Session", f"1234;timeout={self._options.get('session_s', 60)}")
@@ -66,7 +68,7 @@ class RtspCamera(TcpServer):
             sprop = ";sprop-parameter-sets=" + ",".join(b64encode(unit).decode() for unit in self._sprop)
             sdp = ["v=0", "o=- 0 0 IN IP4 127.0.0.1", "s=-", "t=0 0", "m=video 0 RTP/AVP 96", "a=rtpmap:96 H264/90000"]
             sdp += ["a=fmtp:96 packetization-mode=1" + sprop * bool(self._sprop), "a=control:track1", ""]
-            return 200, [("Content-Type", "application/sdp")], "\r\n".join(sdp)
+            return 200, [("Content-Type", "application/sdp")], self._options.get("edit_sdp", str)("\r\n".join(sdp))
         if method == "SETUP":
             over_tcp = "TCP" in asked["Transport"]
             if over_tcp and (refusal := self._options.get("refuses_tcp")):
