@@ -13,6 +13,7 @@ from crowdgauge.config.site import with_defaults
 
 # Each key that is drawn or typed beside the picture, and the value that overrides a default with nothing.
 DRAWN: dict[str, Any] = {"rotate": "0", "calibration": None, "masks": [], "alerts": {}, "zones": {}}
+DRAWN |= {"motion": "false", "lines": {}}
 INHERITED_BY_ENTRY = ("alerts", "zones")
 
 

@@ -23,6 +23,7 @@ from crowdgauge.console.routes.cameras import camera_routes
 from crowdgauge.console.routes.history import history_routes
 from crowdgauge.console.routes.labels import label_routes
 from crowdgauge.console.routes.models import model_routes
+from crowdgauge.console.routes.movement import movement_routes
 from crowdgauge.console.routes.plans import plan_routes
 from crowdgauge.console.routes.public_api import public_routes
 from crowdgauge.console.routes.settings import settings_routes
@@ -82,6 +83,7 @@ def _api(parts: ConsoleParts, access: Access) -> APIRouter:
     for_everyone = [
         watching_routes(parts, activity),
         site_map_routes(parts),
+        movement_routes(parts),
         history_routes(config, activity),
         public_routes(config, parts.statuses, parts.areas.areas),
     ]

@@ -15,13 +15,20 @@ class ZoneOutline(BaseModel):
     heads: Outline | None = None
 
 
+class LineOutline(BaseModel):
+    name: str
+    ends: Outline
+
+
 class Outlines(BaseModel):
     zones: list[ZoneOutline]
     masks: list[Outline]
     doubts: list[str]
+    lines: list[LineOutline]
+    motion: bool  # the camera measures it
 
 
-def outlines(camera: CameraConfig) -> Outlines:
+def outlines(camera: CameraConfig, motion: bool) -> Outlines:
     zones = []
     for name, zone in camera.zones.items():
         if zone.floor and camera.calibration:
@@ -30,4 +37,7 @@ def outlines(camera: CameraConfig) -> Outlines:
             zones.append(ZoneOutline(name=name, outline=feet.round(4).tolist(), heads=heads.round(4).tolist()))
         else:
             zones.append(ZoneOutline(name=name, outline=list(zone.polygon or ())))
-    return Outlines(zones=zones, masks=[list(mask) for mask in camera.masks], doubts=camera.doubts())
+    solved_if_any = camera.calibration.solve() if camera.calibration else None
+    lines = [LineOutline(name=name, ends=line.in_picture(solved_if_any)) for name, line in camera.lines.items()]
+    masks = [list(mask) for mask in camera.masks]
+    return Outlines(zones=zones, masks=masks, doubts=camera.doubts(), lines=lines, motion=motion)

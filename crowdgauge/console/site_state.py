@@ -14,6 +14,8 @@ from crowdgauge.coordinator.roster import worst_first
 from crowdgauge.store.areas import AreaStatus
 from crowdgauge.store.status import CameraStatus, ZoneStatus
 
+DIGITS = {"density": 1, "stalled": 1, "counterflow": 2, "pressure": 2}
+
 
 class LimitView(BaseModel):
     level: str
@@ -165,4 +167,4 @@ def _zone_view(name: str, rank: int, zone: ZoneStatus, alerts: Alerts) -> ZoneVi
 
 
 def _rounded(value: float | None, measure: str = "people") -> float | None:
-    return None if value is None else round(value, 1 if measure == "density" else 0)
+    return None if value is None else round(value, DIGITS.get(measure, 0))

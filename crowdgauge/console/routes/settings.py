@@ -28,6 +28,8 @@ class Settings(TypedDict, total=False):
     masks: list[Any]
     alerts: dict[str, Any]
     zones: dict[str, dict[str, Any]]
+    motion: Any
+    lines: dict[str, dict[str, Any]]
 
 
 class DrawnSettings(BaseModel):

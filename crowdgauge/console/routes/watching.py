@@ -66,7 +66,7 @@ def watching_routes(parts: ConsoleParts, activity: ActivityLog) -> APIRouter:
     def camera_outlines(camera: str) -> Outlines:
         if not (settings := config.site.cameras.get(camera)):
             raise RefusalError(404, "There is no such camera.")
-        return outlines(settings)
+        return outlines(settings, settings.measures_motion or camera in config.site.places.motion_cameras)
 
     @routes.get("/readings")
     def readings(camera: str, seconds: Annotated[float, Query(gt=0, le=3600)] = 600) -> Readings:

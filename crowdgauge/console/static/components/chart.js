@@ -64,7 +64,7 @@ function options(latest) {
         fill: `${colour("accent")}22`,
         width: 2,
         points: { show: false },
-        value: (_, value) => (value === null ? "" : `${value.toFixed(1)} ${latest.current.unit}`),
+        value: (_, value) => (value === null ? "" : `${value} ${latest.current.unit}`),
       },
     ],
     hooks: { draw: [(plot) => drawLimits(plot, latest.current.limits)] },

@@ -45,8 +45,8 @@ function Outlines({ camera, size }) {
   return html`<svg class="layer">${outlines?.masks.map((mask) => html`<${Polygon} kind="mask" points=${mask.map(place)} />`)}${zones}</svg>`;
 }
 
-/** @param {{ camera: CameraView, heat?: boolean, small?: boolean }} props */
-export function LivePicture({ camera, heat = true, small }) {
+/** @param {{ camera: CameraView, heat?: boolean, small?: boolean, over?: (size: Point) => unknown }} props */
+export function LivePicture({ camera, heat = true, small, over }) {
   const ref = useRef(null);
   const [size, onScreen] = [useSize(ref), useOnScreen(ref)];
   const reachable = camera.reason !== DISCONNECTED && camera.reason !== "unwatched";
@@ -58,7 +58,7 @@ export function LivePicture({ camera, heat = true, small }) {
   return html`
     <div class="picture-frame" style=${{ "--aspect": across / down }}>
       <div ref=${ref} class=${classes("picture", camera.reason && "blind")}>
-        ${picture && html`<img src=${picture.url} alt="Camera ${camera.camera}" /><${Outlines} camera=${camera} size=${size} />`}
+        ${picture && html`<img src=${picture.url} alt="Camera ${camera.camera}" /><${Outlines} camera=${camera} size=${size} />${over?.(size)}`}
         ${age > AGE_SHOWN_S && html`<span class="age">${duration(age)} ago</span>`}
       </div>
       ${

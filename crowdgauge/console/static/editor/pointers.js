@@ -72,5 +72,9 @@ export function usePointers({ viewport, setView, handleAt, activate }) {
     if (remove) event.preventDefault();
     remove?.();
   }
-  return { onPointerDown, onPointerMove, onPointerUp: release, onPointerCancel: release, onWheel, onContextMenu };
+
+  /** A tap may scroll the page, and its click would land on whatever has come under the finger. @param {Event} event */
+  const onTouchEnd = (event) => event.cancelable && event.preventDefault();
+  const [onPointerUp, onPointerCancel] = [release, release];
+  return { onPointerDown, onPointerMove, onPointerUp, onPointerCancel, onTouchEnd, onWheel, onContextMenu };
 }

@@ -16,6 +16,7 @@ export interface Gets {
   "history/week": WeekTable;
   "models": Models;
   "models/report": Report;
+  "movement": MovementView;
   "outlines": Outlines;
   "places": StoredPlaces;
   "plan": PlanLayout;
@@ -353,6 +354,26 @@ export interface LimitView {
   value?: number;
 }
 
+export interface LineOutline {
+  name: string;
+  ends: Array<[number, number]>;
+}
+
+export interface LineStatus {
+  forward: number;
+  backward: number;
+  forward_per_minute?: number;
+  backward_per_minute?: number;
+  measured: boolean;
+  gaps: number;
+  gap_seconds: number;
+}
+
+export interface LineView {
+  name: string;
+  status: LineStatus;
+}
+
 export interface MeasureChart {
   measure: string;
   highest: Array<number | null>;
@@ -380,6 +401,12 @@ export interface Models {
   external: boolean;
 }
 
+export interface MovementView {
+  zones: Array<ZoneMovement>;
+  lines: Array<LineView>;
+  arrows: Array<[number, number, number, number, number]>;
+}
+
 export interface Outcome {
   result: "promoted" | "rejected" | "skipped" | "failed" | "running";
   reason: string;
@@ -394,6 +421,8 @@ export interface Outlines {
   zones: Array<ZoneOutline>;
   masks: Array<Array<[number, number]>>;
   doubts: Array<string>;
+  lines: Array<LineOutline>;
+  motion: boolean;
 }
 
 export interface Period {
@@ -511,6 +540,8 @@ export interface Settings {
   masks?: Array<any>;
   alerts?: Record<string, any>;
   zones?: Record<string, Record<string, any>>;
+  motion?: any;
+  lines?: Record<string, Record<string, any>>;
 }
 
 export interface SignedIn {
@@ -589,6 +620,16 @@ export interface ZoneArea {
   area_m2?: number;
 }
 
+export interface ZoneMovement {
+  name: string;
+  speed?: number;
+  direction?: number;
+  flow?: number;
+  counterflow?: number;
+  pressure?: number;
+  stalled?: number;
+}
+
 export interface ZoneOutline {
   name: string;
   outline: Array<[number, number]>;
@@ -599,6 +640,7 @@ export interface ZoneSeries {
   name: string;
   people: Array<number | null>;
   peak_density: Array<number | null>;
+  motion: Record<string, Array<number | null>>;
 }
 
 export interface ZoneView {

@@ -35,11 +35,22 @@ export function duration(seconds) {
 /** @param {number} count @param {string} one @param {string} many */
 export const counted = (count, one, many = `${one}s`) => `${count.toLocaleString()} ${count === 1 ? one : many}`;
 
+/** Each measure's unit, and its decimal places. @type {Record<string, [string, number]>} */
+const MEASURES = {
+  people: ["people", 0],
+  density: ["per m²", 1],
+  speed: ["m/s", 2],
+  flow: ["per m per min", 0],
+  counterflow: ["counterflow", 2],
+  stalled: ["stalled per m²", 1],
+  pressure: ["pressure per s²", 2],
+};
+
 /** @param {string} measure */
-export const unitOf = (measure) => (measure === "people" ? "people" : "per m²");
+export const unitOf = (measure) => MEASURES[measure][0];
 
 /** @param {number} value @param {string} measure */
-export const amount = (value, measure) => value.toFixed(measure === "people" ? 0 : 1);
+export const amount = (value, measure) => value.toFixed(MEASURES[measure][1]);
 
 /** @param {string} text */
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);

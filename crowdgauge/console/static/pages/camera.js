@@ -4,6 +4,7 @@ import { useState } from "preact/hooks";
 import { Chart } from "../components/chart.js";
 import { Check } from "../components/fields.js";
 import { LivePicture, useOutlines } from "../components/live-picture.js";
+import { MovementLayer, MovementPanel, useMovement } from "../components/movement.js";
 import { Badge, Empty, Loading, Note, Panel, Title } from "../components/page.js";
 import { ZoneList } from "../components/zone-list.js";
 import { get } from "../lib/api.js";
@@ -42,11 +43,14 @@ function Readings({ camera }) {
     .flatMap((zone) => {
       const series = data.zones.find((each) => each.name === zone.name);
       const measures = new Set(zone.limits.length ? zone.limits.map((limit) => limit.measure) : ["people"]);
+      if (series?.motion.speed) measures.add("speed");
+      /** @type {Record<string, (number | null)[] | undefined>} */
+      const values = { people: series?.people, density: series?.peak_density, ...series?.motion };
       return [...measures].map(
         (
           measure,
         ) => html`<${Chart} key=${`${zone.name}\n${measure}`} title=${zoneTitle(zone.name)} unit=${unitOf(measure)}
-          span=${span} times=${series ? data.times : []} values=${(measure === "people" ? series?.people : series?.peak_density) ?? []}
+          span=${span} times=${series ? data.times : []} values=${values[measure] ?? []}
           limits=${zone.limits.filter((limit) => limit.measure === measure)} />`,
       );
     });
@@ -80,7 +84,11 @@ export function CameraPage({ name }) {
   const [heat, setHeat] = useState(true);
   const camera = site.cameras.find((each) => each.camera === name);
   const isAdmin = site.user.role === "admin";
-  const doubts = useOutlines(name, Boolean(camera) && isAdmin)?.doubts;
+  const outlines = useOutlines(name, Boolean(camera));
+  const [doubts, movement] = [isAdmin ? outlines?.doubts : [], useMovement(name, outlines)];
+  /** @param {[number, number]} size */
+  const arrows = (size) =>
+    movement && html`<${MovementLayer} movement=${movement} outlines=${outlines} size=${size} />`;
   if (!camera) return html`<${NoSuchCamera} name=${name} />`;
   return html`
     <${Title} title=${name} note=${[camera.group, camera.size?.join("×"), camera.stream].filter(Boolean).join(" · ")}>
@@ -93,9 +101,10 @@ export function CameraPage({ name }) {
     <div class="split">
       <div class="stack">
         <div class="framed">
-          <${LivePicture} camera=${camera} heat=${heat} />
+          <${LivePicture} camera=${camera} heat=${heat} over=${arrows} />
           <${Check} label="Heat map" checked=${heat} onChange=${setHeat} />
         </div>
+        ${movement && html`<${MovementPanel} movement=${movement} />`}
         ${doubts?.map((doubt) => html`<${Note}>${sentence(doubt)}<//>`)}
       </div>
       <div class="stack">

@@ -1,11 +1,13 @@
 // The picture of the set-up page, with the draft drawn over it. Only what the present step edits has handles.
 
+import { CountingLine } from "../../editor/motion-shapes.js";
 import { outlineHandles } from "../../editor/outline-handles.js";
 import { PictureEditor } from "../../editor/picture-editor.js";
 import { Label, Line, Polygon, topCorner } from "../../editor/shapes.js";
 import { html } from "../../lib/html.js";
 import { useLivePicture } from "../../lib/pictures.js";
 import { toFloor, toPicture, visibleOutline } from "./geometry.js";
+import { endsInPicture, lineHandles } from "./lines.js";
 import { isPolygon, promptOf } from "./sketching.js";
 
 /** @import { Handle } from "../../editor/picture-editor.js" */
@@ -13,7 +15,8 @@ import { isPolygon, promptOf } from "./sketching.js";
 /** @import { Setup } from "./setup.js" */
 
 /** @param {Setup} setup @returns {Handle[]} */
-function handlesOf({ draft, change, step, selected, finish }) {
+function handlesOf(setup) {
+  const { draft, change, step, selected, finish } = setup;
   const { sketch, calibration, masks, zones } = draft;
   if (sketch) {
     return sketch.points.map((at, index) => ({
@@ -34,6 +37,7 @@ function handlesOf({ draft, change, step, selected, finish }) {
         ),
     }));
   }
+  if (step === "movement") return lineHandles(setup);
   if (step === "masks") {
     return masks.flatMap((mask, index) =>
       outlineHandles(mask, (corners, gesture) => change({ masks: masks.with(index, corners) }, gesture)),
@@ -67,6 +71,10 @@ function drawing({ draft, step, selected, solved, people }, { toBox, box }) {
     (points, index) => html`<${Polygon} kind="mask" points=${points} />
       ${step === "masks" && html`<${Label} at=${topCorner(points)} within=${box}>${index + 1}<//>`}`,
   );
+  const lines = Object.values(draft.lines).map(({ name, outline }) => {
+    const ends = endsInPicture(outline).filter((end) => end !== undefined);
+    return ends.length === 2 && html`<${CountingLine} name=${name} ends=${placed(ends)} within=${box} />`;
+  });
   const marks = placed(draft.calibration.points.map((point) => point.image));
   const calibration = html`
     ${solved?.grid.map((line) => html`<${Line} kind="grid" points=${placed(line)} />`)}
@@ -78,6 +86,7 @@ function drawing({ draft, step, selected, solved, people }, { toBox, box }) {
     step === "calibration" && calibration,
     masks,
     zones,
+    lines,
     draft.sketch && html`<${Line} kind="sketch" points=${placed(draft.sketch.points)} />`,
   ];
 }

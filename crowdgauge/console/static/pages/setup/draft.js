@@ -6,10 +6,11 @@
 import { Refusal } from "../../lib/api.js";
 import { same } from "../../lib/same.js";
 import { carried, turnedPlane, turnedPoint } from "./geometry.js";
+import { linesFrom, linesTo } from "./lines.js";
 
 /** @import { Point } from "../../editor/viewport.js" */
 /** @import { Plane } from "./geometry.js" */
-/** @typedef {{ people?: string, density?: string }} Amounts */
+/** @typedef {{ people?: string, density?: string, stalled?: string, flow?: string, counterflow?: string, pressure?: string }} Amounts */
 /** @typedef {Amounts & { days?: string[], dates?: string[], from?: string, to?: string }} Period */
 /** @typedef {Amounts & { hold?: string, clear_hold?: string, clear: Amounts, schedule: Period[] }} Limit */
 /** @typedef {{ warning: Limit, critical: Limit }} Alerts */
@@ -17,13 +18,15 @@ import { carried, turnedPlane, turnedPoint } from "./geometry.js";
 /** @typedef {{ name: string, kind?: string, outline: Outline, alerts: Alerts }} Zone */
 /** @typedef {{ image: Point, floor: [string, string] }} Mark */
 /** @typedef {{ plan?: string, size: Point, height: string, points: Mark[], sides?: [string, string] }} Calibration */
-/** @typedef {{ tool: "rectangle" | "mark" | "person" | "floor" | "polygon" | "mask", points: Point[] }} Sketch */
+/** @typedef {{ tool: "rectangle" | "mark" | "person" | "floor" | "polygon" | "mask" | "floor-line" | "picture-line", points: Point[] }} Sketch */
 /**
  * @typedef {object} Draft
  * @property {number} rotate
  * @property {Calibration} calibration with no points, there is none
  * @property {Record<string, Zone>} zones by an id that a new name does not change
  * @property {Point[][]} masks
+ * @property {string} motion
+ * @property {Record<string, import("./lines.js").CountingLine>} lines by an id, as zones are
  * @property {Alerts} alerts of the whole picture
  * @property {Sketch} [sketch] what is being drawn
  */
@@ -31,6 +34,14 @@ import { carried, turnedPlane, turnedPoint } from "./geometry.js";
 export const LEVELS = /** @type {const} */ (["warning", "critical"]);
 export const MEASURES = /** @type {const} */ (["people", "density"]);
 export const SAVED = "saved:";
+export const MOTION_MEASURES = /** @type {const} */ (["stalled", "flow", "counterflow", "pressure"]);
+
+/** @param {string | undefined} text */
+export const isOn = (text) => /^(true|yes|on)$/i.test(text ?? "");
+
+/** Those that have a value. @param {Amounts} amounts */
+export const measuresOf = (amounts) =>
+  [...MEASURES, ...MOTION_MEASURES].filter((measure) => !/^\s*(false|no|off|)\s*$/i.test(amounts[measure] ?? ""));
 
 /** @template T, U @param {Record<string, T>} record @param {(value: T) => U} change */
 const mapValues = (record, change) =>
@@ -59,7 +70,7 @@ export function alertsFrom(stored) {
       ...period,
       dates: [period.dates ?? []].flat(),
     }));
-    const clearOfOne = { [limit.people ? "people" : "density"]: clear };
+    const clearOfOne = { [measuresOf(limit)[0]]: clear };
     return { ...limit, clear: typeof clear === "string" ? clearOfOne : (clear ?? {}), schedule: periods };
   });
   return { warning, critical };
@@ -68,7 +79,7 @@ export function alertsFrom(stored) {
 /** @param {Alerts} alerts */
 export function alertsTo(alerts) {
   const limits = mapValues(alerts, (limit) => {
-    const [given, clear] = [MEASURES.filter((measure) => limit[measure]?.trim()), filled(limit.clear)];
+    const [given, clear] = [measuresOf(limit), filled(limit.clear)];
     const schedule = limit.schedule.map((period) => filled({ ...period, dates: period.dates?.filter(Boolean) }));
     const ofOne = given.length === 1 && same(Object.keys(clear), given);
     return filled({ ...limit, clear: ofOne ? clear[given[0]] : clear, schedule });
@@ -110,11 +121,13 @@ export function draftOf({ settings, solved }) {
     zones: Object.fromEntries(zones),
     masks: (settings.masks ?? []).map((/** @type {string[][]} */ mask) => mask.map(pointOf)),
     alerts: alertsFrom(settings.alerts),
+    motion: settings.motion ?? "false",
+    lines: linesFrom(settings.lines, plane),
   };
 }
 
 /** @param {string} name @param {Outline} outline @param {Plane | undefined} solved */
-function outlineTo(name, { corners, plane }, solved) {
+function outlineTo(name, { corners, plane }, solved, section = "zones") {
   if (!plane) return { polygon: corners };
   if (!solved || same(plane.floor_to_picture, solved.floor_to_picture)) return { floor: corners };
   const floor = corners.map((corner) => carried(plane, solved, corner));
@@ -122,7 +135,7 @@ function outlineTo(name, { corners, plane }, solved) {
   throw new Refusal(
     `With this calibration, a corner of "${name}" lies above the horizon. Move it.`,
     400,
-    `zones.${name}`,
+    `${section}.${name}`,
   );
 }
 
@@ -136,10 +149,11 @@ export function settingsOf(draft, solved) {
     zones.set(name, filled({ ...outlineTo(name, outline, solved), ...more, alerts: alertsTo(alerts) }));
     if (id.startsWith(SAVED) && id !== SAVED + name) renamed.set(id.slice(SAVED.length), name);
   }
-  const { rotate, masks } = draft;
+  const { rotate, masks, motion } = draft;
+  const lines = linesTo(draft.lines, (name, outline) => outlineTo(name, outline, solved, "lines"));
   const [calibration, alerts] = [calibrationTo(draft.calibration), alertsTo(draft.alerts)];
   return {
-    settings: { rotate, calibration, masks, alerts, zones: Object.fromEntries(zones) },
+    settings: { rotate, calibration, masks, alerts, zones: Object.fromEntries(zones), motion, lines },
     renamed: Object.fromEntries(renamed),
   };
 }
@@ -149,15 +163,16 @@ export function turnedTo(draft, rotate) {
   if (draft.rotate === rotate) return draft;
   const { size, points } = draft.calibration;
   const marks = points.map((point) => ({ ...point, image: turnedPoint(point.image) }));
-  const zones = mapValues(draft.zones, ({ outline: { corners, plane }, ...zone }) => ({
-    ...zone,
-    outline: plane ? { corners, plane: turnedPlane(plane) } : { corners: corners.map(turnedPoint) },
-  }));
+  /** @param {Outline} outline */
+  const turned = ({ corners, plane }) =>
+    plane ? { corners, plane: turnedPlane(plane) } : { corners: corners.map(turnedPoint) };
+  const zones = mapValues(draft.zones, (zone) => ({ ...zone, outline: turned(zone.outline) }));
+  const lines = mapValues(draft.lines, (line) => ({ ...line, outline: turned(line.outline) }));
   /** @type {Calibration} */
   const calibration = { ...draft.calibration, size: [size[1], size[0]], points: marks };
   const masks = draft.masks.map((mask) => mask.map(turnedPoint));
   return turnedTo(
-    { ...draft, rotate: (draft.rotate + 90) % 360, calibration, zones, masks, sketch: undefined },
+    { ...draft, rotate: (draft.rotate + 90) % 360, calibration, zones, lines, masks, sketch: undefined },
     rotate,
   );
 }

@@ -6,22 +6,24 @@ import { Badge } from "../../components/page.js";
 import { html } from "../../lib/html.js";
 import { useSite } from "../../lib/site.js";
 import { LimitTrial } from "../history/limit-trial.js";
-import { alertsTo, LEVELS, MEASURES } from "./draft.js";
+import { alertsTo, LEVELS, MEASURES, measuresOf } from "./draft.js";
+import { describeMotionLimits, MOTION_UNITS, MotionLimits, motionMeasuresOf } from "./motion-limits.js";
 import { SiteSettingsButton } from "./site-settings.js";
 
 /** @import { Alerts, Limit, Period } from "./draft.js" */
 
 const DAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
-const UNITS = { people: "People", density: "Peak per m²" };
+const UNITS = { people: "People", density: "Peak per m²", ...MOTION_UNITS };
 const CLEAR_SHARE = 0.8;
 
-/** @param {{ period: Period, label: string, field: string, onChange: (period: Period | undefined, gesture?: string) => void }} props */
-function PeriodForm({ period, label, field, onChange }) {
+/** @param {{ period: Period, limit: Limit, label: string, field: string, onChange: (period: Period | undefined, gesture?: string) => void }} props */
+function PeriodForm({ period, limit, label, field, onChange }) {
+  const onMotion = [...new Set([limit, period].flatMap(motionMeasuresOf))];
   const days = period.days?.map((day) => day.slice(0, 3).toLowerCase()) ?? [];
   /** @param {string} day @param {boolean} on */
   const setDay = (day, on) =>
     onChange({ ...period, days: DAYS.filter((each) => (each === day ? on : days.includes(each))) });
-  /** @param {string} text @param {"from" | "to" | "people" | "density"} key @param {string} [placeholder] */
+  /** @param {string} text @param {"from" | "to" | keyof typeof UNITS} key @param {string} [placeholder] */
   const input = (text, key, placeholder) =>
     html`<${Field} label=${text} placeholder=${placeholder} value=${period[key]} data-field="${field}.${key}"
       onChange=${(/** @type {string} */ value) => onChange({ ...period, [key]: value }, `${field}.${key}`)} />`;
@@ -36,6 +38,7 @@ function PeriodForm({ period, label, field, onChange }) {
       <div class="fields">
         ${input("From", "from", "00:00")}${input("To", "to", "24:00")}${MEASURES.map((measure) => input(UNITS[measure], measure))}
       </div>
+      ${onMotion.length > 0 && html`<div class="fields">${onMotion.map((measure) => input(UNITS[measure], measure))}</div>`}
       <${Field} label="Or on these dates" placeholder="2027-03-14 2027-03-28" value=${period.dates?.join(" ")} onChange=${setDates} data-field="${field}.dates" />
     </fieldset>`;
 }
@@ -55,7 +58,10 @@ function LimitForm({ level, limit, field, onChange }) {
   const setPeriod = (index) => (period, gesture) =>
     onChange({ ...limit, schedule: period ? schedule.with(index, period) : schedule.toSpliced(index, 1) }, gesture);
   const addPeriod = () =>
-    onChange({ ...limit, schedule: [...schedule, { people: limit.people, density: limit.density }] });
+    onChange({
+      ...limit,
+      schedule: [...schedule, Object.fromEntries(measuresOf(limit).map((measure) => [measure, limit[measure]]))],
+    });
 
   return html`
     <div class="limit-form ${level}" data-field=${field}>
@@ -68,9 +74,10 @@ function LimitForm({ level, limit, field, onChange }) {
         ${MEASURES.map((measure) => input(`${measure} clears at`, `clear.${measure}`, limit.clear[measure], usualClear(measure), (text) => ({ clear: { ...limit.clear, [measure]: text } })))}
         ${input("clear hold", "clear_hold", limit.clear_hold, "30s", (clear_hold) => ({ clear_hold }))}
       </div>
+      <${MotionLimits} level=${level} limit=${limit} field=${field} onChange=${onChange} />
       <${LimitTrial} level=${level} limit=${alertsTo({ warning: limit, critical: limit })[level]} />
       ${schedule.length > 0 && html`<p class="hint">At these times, a period replaces the limit above. One with dates comes first, and one with no day applies daily.</p>`}
-      ${schedule.map((period, index) => html`<${PeriodForm} period=${period} label="${level} period ${index + 1}" field="${field}.schedule.${index}" onChange=${setPeriod(index)} />`)}
+      ${schedule.map((period, index) => html`<${PeriodForm} period=${period} limit=${limit} label="${level} period ${index + 1}" field="${field}.schedule.${index}" onChange=${setPeriod(index)} />`)}
       ${schedule.length > 0 && !site.timezone && html`<${SiteSettingsButton} />`}
       <button type="button" class="link" onClick=${addPeriod}>Add a ${level} limit for certain times</button>
     </div>`;
@@ -87,7 +94,13 @@ export const LimitsForm = ({ alerts, field, onChange }) =>
 export function describeLimits(alerts) {
   const parts = LEVELS.flatMap((level) => {
     const { people, density, schedule } = alerts[level];
-    const amounts = [people && `${people} people`, density && `${density} per m²`].filter(Boolean).join(" or ");
+    const amounts = [
+      people && `${people} people`,
+      density && `${density} per m²`,
+      ...describeMotionLimits(alerts[level]),
+    ]
+      .filter(Boolean)
+      .join(" or ");
     return amounts ? `${level} at ${amounts}${schedule.length ? ", with a schedule" : ""}` : [];
   });
   return parts.join("; ") || "no limit";

@@ -13,6 +13,7 @@ import { WHOLE_PICTURE } from "../../lib/zones.js";
 import { NoSuchCamera } from "../camera.js";
 import { CalibrationStep } from "./calibration-step.js";
 import { Canvas } from "./canvas.js";
+import { MovementStep } from "./movement-step.js";
 import { MasksStep, OrientationStep } from "./picture-steps.js";
 import { SaveBar } from "./save-bar.js";
 import { useDraft } from "./saving.js";
@@ -41,7 +42,13 @@ import { ZonesStep } from "./zones-step.js";
  * @property {() => void} finish
  */
 
-const STEPS = { orientation: OrientationStep, calibration: CalibrationStep, zones: ZonesStep, masks: MasksStep };
+const STEPS = {
+  orientation: OrientationStep,
+  calibration: CalibrationStep,
+  zones: ZonesStep,
+  movement: MovementStep,
+  masks: MasksStep,
+};
 const TABS = Object.keys(STEPS).map((step) => [step, capitalised(step)]);
 
 /** Gives the keyboard to the field that is named, or to the nearest. @param {string} field */
@@ -82,7 +89,7 @@ function Editor({ camera, stored }) {
   /** @param {string} field @param {Draft["zones"]} zones */
   function show(field, zones = draft.zones) {
     const [section] = field.split(".");
-    setStep(section === "calibration" || section === "masks" ? section : "zones");
+    setStep(section === "calibration" || section === "masks" ? section : section === "lines" ? "movement" : "zones");
     select(
       Object.keys(zones).findLast((id) => `${field}.`.startsWith(`zones.${zones[id].name.trim()}.`)) ?? WHOLE_PICTURE,
     );

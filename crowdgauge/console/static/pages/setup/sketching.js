@@ -3,6 +3,7 @@
 import { Refusal } from "../../lib/api.js";
 import { alertsFrom } from "./draft.js";
 import { toFloor } from "./geometry.js";
+import { withLine } from "./lines.js";
 
 /** @import { Point } from "../../editor/viewport.js" */
 /** @import { Draft, Outline, Sketch } from "./draft.js" */
@@ -20,6 +21,8 @@ const PROMPTS = {
   floor: "Click around the floor on which people stand.",
   polygon: "Click around the heads to count.",
   mask: "Click around what to leave out.",
+  "floor-line": ["Click the floor at one end of the line.", "Click the floor at its other end."],
+  "picture-line": ["Click one end of the line that heads cross.", "Click its other end."],
 };
 
 /** @param {Sketch} sketch */
@@ -58,10 +61,13 @@ export function finished({ sketch: _, ...draft }, { tool, points }, size, plane)
       return { ...draft, masks: [...draft.masks, points] };
     case "polygon":
       return withZone(draft, { corners: points });
+    case "picture-line":
+      return withLine(draft, { corners: points });
+    case "floor-line":
     case "floor": {
       const corners = points.map((point) => plane && toFloor(plane, point)).filter((corner) => corner !== undefined);
       if (corners.length < points.length) throw new Refusal("A corner lies above the horizon. Move it onto the floor.");
-      return withZone(draft, { corners, plane });
+      return (tool === "floor" ? withZone : withLine)(draft, { corners, plane });
     }
     default:
       return draft;
