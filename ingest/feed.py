@@ -16,9 +16,7 @@ from ingest.errors import NO_KEYFRAME_ADVICE, Fault, SourceError
 from ingest.health import EXPLANATIONS
 from ingest.net.backoff import login_delay_s
 from ingest.net.pauses import MAX_PAUSE_S, Pauses
-from ingest.sampler import Sampler
-from ingest.sampler import StreamFacts as StreamFacts
-from ingest.sampler import sample as sample
+from ingest.sampler import Sampler, StreamFacts
 from ingest.scaler import SizeFor
 from ingest.slots import Frame
 from ingest.source import Source

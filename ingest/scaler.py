@@ -15,9 +15,7 @@ ROTATIONS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE
 
 
 class Scaler:
-    def __init__(self, size_for: SizeFor, rotate: object = 0, aspect: float | None = None) -> None:
-        if not isinstance(rotate, int):  # a stream, and then the rotation
-            rotate, aspect = int(aspect or 0), None
+    def __init__(self, size_for: SizeFor, rotate: int = 0, aspect: float | None = None) -> None:
         self._size_for, self._rotate, self._aspect = size_for, rotate, aspect
         self._resize, self._convert = VideoReformatter(), VideoReformatter()
 
