@@ -54,12 +54,10 @@ class Result:
 
 
 def replayed(walk: Walk, counter: Counter, kind: str = "walkway", **settings: Any) -> Result:
-    left, near, right, far = walk.zone
-    outline = [[left, near], [right, near], [right, far], [left, far]]
     camera = {
         "url": str(walk.video),
         "calibration": walk.calibration,
-        "zones": {"zone": {"floor": outline, "kind": kind, "alerts": {"critical": {"stalled": True}}}},
+        "zones": {"zone": {"floor": walk.outline, "kind": kind, "alerts": {"critical": {"stalled": True}}}},
         "lines": {name: {"floor": ends} for name, ends in walk.lines.items()},
     }
     with tempfile.TemporaryDirectory() as folder:

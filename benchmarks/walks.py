@@ -48,6 +48,11 @@ class Walk:
     zone: tuple[float, float, float, float]
     lines: dict[str, tuple[Spot, Spot]]
 
+    @property
+    def outline(self) -> list[Spot]:
+        left, near, right, far = self.zone
+        return [(left, near), (right, near), (right, far), (left, far)]
+
 
 EXPERIMENTS = {
     "free flow": Experiment("uo-100-180-180", 16, 0.01, (0, -2, 1.8, 2), ((-0.6, 0), (2.6, 0))),
