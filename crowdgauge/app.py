@@ -12,6 +12,7 @@ import cv2
 from prometheus_client import CollectorRegistry, ProcessCollector
 
 from counting.errors import InputError
+from counting.memory import release_freed_memory
 from crowdgauge.alerts.event_log import EventLog
 from crowdgauge.alerts.layout import layout_of
 from crowdgauge.alerts.persistence import AlertPersistence
@@ -142,6 +143,7 @@ class _Process:
         self.tasks = [
             Task("checking Redis", self.link.check, 1),
             Task("announcing our address", self._announce, 3),
+            Task("releasing freed memory", release_freed_memory, 60),
             Task("following the config", lambda: config.reload(settled_only=True), 1),
         ]
         self.metrics = CollectorRegistry()

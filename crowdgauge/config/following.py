@@ -1,11 +1,12 @@
 """A config that may change while it is in use."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
 from counting.errors import InputError
+from crowdgauge.config.camera import CameraConfig
 from crowdgauge.config.document import read_bytes
 from crowdgauge.config.site import Choose, load_site, no_cameras
 
@@ -23,6 +24,7 @@ class ConfigFile:
         self.content = self._seen = self._read() if content is None else content
         self._tried: bytes | None = self.content
         self.site = load_site(path, self.content, own)
+        self._checked = {name: self.site.cameras[name] for name in own(self.site.cameras)}
         self.error: str | None = None
 
     def parse_again(self) -> None:
@@ -41,8 +43,8 @@ class ConfigFile:
             if content == self._tried or (settled_only and content != seen_before):
                 return False
             self._tried = content
-            self.site = load_site(self.path, content, set if self.editable else no_cameras)
-            self.content, self.error = content, None
+            self.site = load_site(self.path, content, self._unchecked if self.editable else no_cameras)
+            self.content, self.error, self._checked = content, None, self.site.cameras
             return True
         except InputError as error:
             if str(error) != self.error:
@@ -51,3 +53,6 @@ class ConfigFile:
             if content is None:
                 self.parse_again()
             return False
+
+    def _unchecked(self, cameras: Mapping[str, CameraConfig]) -> set[str]:
+        return {name for name, camera in cameras.items() if camera != self._checked.get(name)}

@@ -1,6 +1,6 @@
 """A site's config file."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -19,14 +19,14 @@ from crowdgauge.config.default_login import DefaultLogin, Network
 from crowdgauge.config.destinations import Destination, Mqtt, Notify, OneOrMore, Webhook, matches
 from crowdgauge.config.document import Document, parse_document, read_bytes
 from crowdgauge.config.history import History
-from crowdgauge.config.loading import validate
+from crowdgauge.config.loading import garbage_collection_paused, validate
 from crowdgauge.config.out_of_service import OutOfService
 from crowdgauge.config.places import Places
 from crowdgauge.config.retraining import ModelName, Retraining
 from crowdgauge.config.values import Endpoint, Listen, Name, problem, url_of
 
 MAX_CAMERAS = 10_000
-Choose = Callable[[Collection[str]], set[str]]  # some of these cameras
+Choose = Callable[[Mapping[str, CameraConfig]], set[str]]  # some of these cameras
 NoneIsEmpty = BeforeValidator(lambda given: {} if given is None else given)
 DESTINATION_KEYS = (Webhook.KIND, Notify.KIND, Mqtt.KIND)
 
@@ -149,6 +149,7 @@ def with_defaults(camera: Any, defaults: dict[str, Any]) -> Any:
     return inherited | camera | {key: defaults[key] | camera[key] for key in both}
 
 
+@garbage_collection_paused()
 def load_site(path: Path, content: bytes | None = None, geometry_of: Choose = set) -> Site:
     """Only the cameras that `geometry_of` chooses have their geometry checked. For thousands, it takes a minute."""
     document = parse_document(read_bytes(path) if content is None else content, path)
