@@ -67,7 +67,9 @@ def replay(
             if history:
                 history.add(record)
             if start is None:
-                record |= {key: round(record[key] - began, 3) for key in ("time", "counted_at") if record.get(key)}
+                record = record | {
+                    key: round(record[key] - began, 3) for key in ("time", "counted_at") if record.get(key)
+                }
             when = record["time"] if start is None else times.iso(record["time"], site.timezone)
             readings += record["type"] == "reading"
             alerts += record["type"] == "event" and record["id"] == record["incident_id"]

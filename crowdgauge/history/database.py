@@ -59,6 +59,13 @@ def writing(data_dir: Path) -> Iterator[Database]:
         yield database
 
 
+def hold_open(data_dir: Path) -> Database:
+    """While any connection is open, SQLite keeps its side files. Without them, a full disk would stop all reading."""
+    database = sqlite3.connect(data_dir / FILE, timeout=0.2, check_same_thread=False)
+    database.execute("PRAGMA user_version").fetchall()
+    return database
+
+
 def note(database: Database, name: str, default: Any = None) -> Any:
     row = database.execute("SELECT json FROM notes WHERE name = ?", (name,)).fetchone()
     return json.loads(row[0]) if row else default

@@ -85,7 +85,7 @@ def sheet_rows(rows: Iterable[Row], timezone: tzinfo | None) -> Iterator[Row]:
 
 
 def incident_row(incident: Incident, place: Place, timezone: tzinfo | None) -> Row:
-    row = asdict(incident) | place.names
+    row: Row = asdict(incident) | place.names
     return row | {key: times.iso(int(row[key]), timezone) for key in ("began", "ended", "acknowledged") if row[key]}
 
 

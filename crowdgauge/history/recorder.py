@@ -4,6 +4,7 @@ import contextlib
 import logging
 import math
 import shutil
+import sqlite3
 import threading
 import time
 from collections.abc import Iterator
@@ -18,7 +19,7 @@ from crowdgauge.config.live import LiveConfig
 from crowdgauge.config.site import Site
 from crowdgauge.history import retention
 from crowdgauge.history.blocks import fold_journal
-from crowdgauge.history.database import FILE, Database, note, set_note, writing
+from crowdgauge.history.database import FILE, Database, hold_open, note, set_note, writing
 from crowdgauge.history.footage import FootageCollector, Pictures
 from crowdgauge.history.incidents import Incident, end_unseen, recent_incidents, store_events
 from crowdgauge.history.places import Directory, follow_config
@@ -36,6 +37,7 @@ METRICS: Declarations = {
     "history_size_bytes": ((), "The size of the history's file."),
 }
 SAVE_EVERY_S, FOLD_EVERY_S, EXPIRE_EVERY_S = 5, 600, 3600
+SAVE_AT_MOST_EVERY_S = 2  # each event wakes the task
 RESERVE_BYTES = 16 * 2**20  # of the disk, which the alert store needs more
 EVENT_STREAMS = (keys.ALERTS, keys.CAMERA_ALERTS, keys.FOLLOW_UPS)
 MAPS_LAST_S = 3600  # in Redis
@@ -56,6 +58,7 @@ class Recorder:
         self._config, self._link, self._alerts, self._outbox, self._pictures = config, link, alerts, outbox, pictures
         self._data_dir, self._lock = config.site.data_dir, threading.Lock()
         self._progress: _Progress | None = None
+        self._held_open: Database | None = None
         self._saved_at = self._folded_at = self._expired_at = -math.inf
 
     def task(self) -> Task:
@@ -67,7 +70,7 @@ class Recorder:
             return
         try:
             self._run(last)
-        except (InputError, OSError) as error:
+        except (InputError, OSError, sqlite3.Error) as error:
             self._progress = None  # it is ahead of the file now, so the next try starts from the file
             if self.problem is None:
                 log.warning("the history cannot be written (%s); alerts go on, and it will catch up from Redis", error)
@@ -76,6 +79,9 @@ class Recorder:
             self._progress = None
             raise
         finally:
+            if last and self._held_open:
+                self._held_open.close()
+                self._held_open = None
             self._lock.release()
 
     def close(self) -> None:
@@ -88,7 +94,7 @@ class Recorder:
 
     def _run(self, last: bool) -> None:
         site, own_events = self._config.site, self._outbox.pending()
-        due = last or time.monotonic() - self._saved_at >= SAVE_EVERY_S - 1
+        due = last or time.monotonic() - self._saved_at >= SAVE_AT_MOST_EVERY_S
         room = shutil.disk_usage(self._data_dir).free >= RESERVE_BYTES
         with writing(self._data_dir) as database:
             progress = self._progress = self._progress or _Progress(database, site, self._pictures)
@@ -100,6 +106,7 @@ class Recorder:
             recent = recent_incidents(database, time.time() - MAPS_LAST_S)
             self._end_lost_incidents(database, progress, recent)
         self._outbox.remove(own_events)
+        self._held_open = self._held_open or hold_open(self._data_dir)
         if wanted := room and progress.footage.unfinished(recent):
             self._keep_footage(progress, site, wanted)
         if not last:
@@ -145,6 +152,8 @@ class Recorder:
             retention.keep_quota(database, site.history, now)
         with writing(self._data_dir) as database:
             fold_journal(database)
+        if self._held_open:  # the log may still hold a deleted still
+            self._held_open.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
 
 
 class _Progress:

@@ -17,9 +17,9 @@ from crowdgauge.history.figures import DIRECTIONS, GRADES, LEVELS, Floats
 from crowdgauge.history.incidents import Incident, incidents_between
 from crowdgauge.history.limit_log import limit_changes
 from crowdgauge.history.places import Place, stored_places
-from crowdgauge.history.queries import has_detail, limit_text
+from crowdgauge.history.queries import MOTION_DIGITS, has_detail, limit_text
 from crowdgauge.history.retention import MINUTES_FROM
-from crowdgauge.history.series import Series
+from crowdgauge.history.series import Series, as_list
 from crowdgauge.templates import render
 
 SIMULATED_UNTIL = "simulated until"  # a note
@@ -40,7 +40,7 @@ class PlaceReport:
     place: Place
     people: Peak | None
     density: Peak | None
-    lowest_speed: float | None
+    movement: dict[str, float | None]  # the worst of each measure; empty where movement is not measured
     limits: dict[str, list[str]]  # by level, each that was in force
     over_s: dict[str, float]  # by level
     grade_s: list[float]
@@ -127,12 +127,12 @@ def _place_report(
     watched_s = np.diff(series.edges.clip(since, max(since, until)))
     blind_s = np.maximum(watched_s - series.measured_s, 0)
     limits = [each for _, each in limit_changes(database, place.id, start, end)]
-    people, speeds = series.highest_known("people"), series.lowest_speed
+    people = series.highest_known("people")
     return PlaceReport(
         place,
         _peak(series, "people"),
         _peak(series, "peak_density"),
-        None if np.isnan(speeds).all() else float(np.nanmin(speeds)),
+        _movement(series),
         {level: list(dict.fromkeys(limit_text(each[level]) for each in limits if level in each)) for level in LEVELS},
         {level: float(series.seconds(f"over_{level}").sum()) for level in LEVELS[1:]},
         [float(series.seconds(grade).sum()) for grade in GRADES],
@@ -150,6 +150,13 @@ def _peak(series: Series, field: str) -> Peak | None:
         return None
     at = int(np.nanargmax(known))
     return Peak(float(known[at]), int(series.times[at]), bool(known[at] != series.maximum(field)[at]))
+
+
+def _movement(series: Series) -> dict[str, float | None]:
+    if not any(series.seconds(name).any() for name in ("speed", *MOTION_DIGITS)):
+        return {}
+    worst = [np.fmin.reduce(series.lowest_speed), *(np.fmax.reduce(series.maximum(name)) for name in MOTION_DIGITS)]
+    return dict(zip(("speed", *MOTION_DIGITS), as_list(np.array(worst), 3), strict=True))
 
 
 def _sparks(people: Floats) -> tuple[str, str]:

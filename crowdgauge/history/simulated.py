@@ -27,7 +27,7 @@ from crowdgauge.history.series import Edges
 from crowdgauge.store.maps import map_png
 
 DAYS = 8  # so that the last day has a week before it
-CROWDS = ((1.0, 1.5), (4.0, 0.85))  # how many days ago, and by how much of the warning limit
+CROWDS = ((1, 2.2), (4, 1.25))  # how many days ago, and how many times the first limit
 OUTAGE_DAYS_AGO, OUTAGE_S = 2.3, 3 * 3600
 PEAK_OVER_MEAN = 1.5
 MAP_SHAPE = (36, 64)
@@ -51,7 +51,7 @@ def simulate_week(site: Site, now: float) -> None:
             limits = in_force(place.alerts_in(site).at(times.local(now, site.timezone)))
             area_m2 = _area_m2(place, site)
             full = _full(limits, area_m2)
-            people = full * (0.62 * rush * swell(len(starts), rng) + crowds * ("critical" in limits))
+            people = full * np.maximum(0.62 * rush * swell(len(starts), rng), crowds * ("critical" in limits))
             if failing in cameras_of(place, site):
                 people[(starts >= blind_from) & (starts < blind_from + OUTAGE_S)] = np.nan
             values = crowd_values(people, area_m2, limits)

@@ -46,9 +46,9 @@ def test_a_manager_finds_last_weeks_crowd_and_plays_it_back(station, person):
     person.field("Place").select_option(label=f"gate / {MARKUP}")
     person.press("Week")
     expect(person.find(".long-chart figcaption")).to_contain_text("steps of 10 min")
-    friday = person.find(".week-table tbody tr", "Fri").locator("td")
-    expect(friday).to_have_count(24)
-    assert float(friday.nth(17).inner_text()) > 10 * float(friday.nth(3).inner_text())
+    expect(hours := person.find(".week-table tbody td")).to_have_count(7 * 24)
+    peaks = [float(text.replace("\N{EN DASH}", "0")) for text in hours.all_inner_texts()]
+    assert max(peaks[8::24]) > 10 * max(peaks[3::24]) > 0
     person.looks("history")
     with person.page.expect_download() as download:
         person.press("Download CSV")

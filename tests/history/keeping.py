@@ -1,6 +1,7 @@
 """A recorder with a real Redis, whose readings and events a test makes up."""
 
 import json
+import re
 import time
 
 import numpy as np
@@ -31,6 +32,12 @@ def reading_of(camera, seconds, people, **zones):
         name: each if isinstance(each, dict) else {"people": each, "level": "ok"} for name, each in zones.items()
     }
     return {"v": 1, "camera": camera, "time": START + seconds, "zones": figures}
+
+
+def cells(html, place, table=0):
+    """Of a place's row in a report."""
+    row = re.findall(rf"<tr><th>{re.escape(place)}\s*(<td.*?)(?=<tr>|</tbody>)", html, re.S)[table]
+    return [" ".join(re.sub("<[^>]*>", " ", cell).split()) for cell in re.split("<td[^>]*>", row)[1:]]
 
 
 class Keeping:

@@ -24,7 +24,7 @@ from crowdgauge.history.places import follow_config, stored_places
 from crowdgauge.history.report import make_report
 from crowdgauge.history.sampler import Sampler
 from crowdgauge.history.trial import try_limits
-from tests.history.keeping import GATE, START, reading_of
+from tests.history.keeping import GATE, START, cells, reading_of
 
 LONDON = ZoneInfo("Europe/London")
 ZONES = st.sampled_from(["Europe/London", "Asia/Kathmandu", "America/Santiago", "Australia/Lord_Howe"]).map(ZoneInfo)
@@ -162,11 +162,7 @@ def test_a_partly_blind_area_keeps_its_lower_bound_and_lines_keep_their_crossing
     with reading(keeping.folder) as database:
         html = make_report(database, keeping.config.site, START, START + 40).html
     assert "at least 130" in html and cells(html, "gate / door")[:2] == ["11", "0"]
-
-
-def cells(html, place, table=0):
-    row = re.findall(rf"<tr><th>{re.escape(place)}\s*(<td.*?)(?=<tr>|</tbody>)", html, re.S)[table]
-    return [" ".join(re.sub("<[^>]*>", " ", cell).split()) for cell in re.split("<td[^>]*>", row)[1:]]
+    assert cells(html, "gate / all", 1)[:3] == ["0.45", "30", "&ndash;"]
 
 
 def test_a_report_has_peaks_minutes_responses_and_blind_time(keeping):

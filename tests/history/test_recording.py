@@ -3,7 +3,6 @@
 import shutil
 import sqlite3
 import time
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -23,6 +22,8 @@ from crowdgauge.history.simulated import simulate_week
 from crowdgauge.store import keys
 from crowdgauge.store.maps import add_recent_map
 from tests.history.keeping import GATE, LEFT, START, reading_of
+from tests.support.needs import need_success
+from tests.support.network import run
 
 ALL = ZoneSubject("gate", "all")
 
@@ -201,13 +202,26 @@ def test_an_incident_keeps_maps_from_five_minutes_before_it_and_stills_only_if_a
     assert b"JFIF" not in b"".join(path.read_bytes() for path in keeping.folder.iterdir())
 
 
-def test_on_a_full_disk_it_says_so_and_later_catches_up(keeping, monkeypatch):
-    keeping.record(steady(0, 20, 60))
-    with monkeypatch.context() as patch:
-        patch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
-        keeping.alerts.record(ALL, "warning")
-        keeping.record(steady(20, 40, 60))
-        assert ("history_up", (), False) in keeping.recorder.samples()
+@pytest.fixture
+def small_disk(keeping):
+    need_success(["unshare", "--mount", "true"], "a small disk needs root")
+    run("mount", "-t", "tmpfs", "-o", "size=24m", "disk", keeping.folder)
+    yield keeping.folder
+    keeping.recorder.close()
+    run("umount", keeping.folder)
+
+
+@pytest.mark.parametrize("free_bytes", [0, 10**7])
+def test_on_a_full_disk_it_says_so_can_still_be_read_and_later_catches_up(keeping, small_disk, free_bytes):
+    keeping.publish(steady(0, 20, 60))
+    keeping.recorder.run()
+    (filler := small_disk / "filler").write_bytes(bytes(shutil.disk_usage(small_disk).free - free_bytes))
+    keeping.alerts.record(ALL, "warning")
+    keeping.publish(steady(20, 40, 60))
+    keeping.recorder.run()
+    assert ("history_up", (), False) in keeping.recorder.samples()
+    assert keeping.column("max", 0, 30) == [60, 60, None]
+    filler.unlink()
     keeping.record(steady(40, 61, 60))
     assert ("history_up", (), True) in keeping.recorder.samples()
     assert keeping.column("seconds_over_warning", 0, 60, 60) == [60]

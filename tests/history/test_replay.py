@@ -14,6 +14,7 @@ from counting.errors import InputError
 from counting.sizing import Size
 from crowdgauge.cli.main import app
 from crowdgauge.simulator.clip import CameraKind, write_clip
+from tests.history.keeping import cells
 from tests.support.cameras import noisy
 from tests.support.processes import wait_for
 from tests.support.product import Site
@@ -134,3 +135,4 @@ def test_areas_alert_and_the_report_is_on_the_videos_clock(replay, video, tmp_pa
     assert {reading["people"] for reading in both} == {None} and max(each["people_at_least"] for each in both) > 40
     report = (tmp_path / "out.html").read_text()
     assert "0:00:00 to 0:00:17" in report and "all clear" in report and "stairs /" not in report
+    assert cells(report, "gate / all")[-1] == "0"
