@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import yaml
-from rich.console import Console
+from rich.console import Console, Group
 from rich.live import Live
 
 from counting.errors import InputError
@@ -20,9 +20,11 @@ from crowdgauge.config.sharding import Role
 from crowdgauge.config.site import Site
 from crowdgauge.config.values import Endpoint
 from crowdgauge.console.server import bind
-from crowdgauge.console.terminal import site_table
+from crowdgauge.console.terminal import area_table, site_table
 from crowdgauge.demo.cameras import serve_cameras
-from crowdgauge.demo.station import PINHOLES, Station, camera_settings
+from crowdgauge.demo.settings import station_settings
+from crowdgauge.demo.station import PINHOLES, Station
+from crowdgauge.history.simulated import simulate_week
 from crowdgauge.process import stop_on_signals
 from crowdgauge.worker.worker import Worker
 
@@ -40,13 +42,17 @@ def run_demo(videos: Sequence[Path], listen: Endpoint | None, seconds: float, op
         listener = bind(Endpoint("127.0.0.1", 0))
     with contextlib.ExitStack() as stack:
         station = None if videos else Station()
-        cameras = camera_settings(stack.enter_context(serve_cameras(station))) if station else _video_settings(videos)
-        name = "Simulated station" if station else "Your videos"
         config = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="crowdgauge-"))) / "demo.yaml"
-        settings = {"name": name, "listen": str(Endpoint(*listener.getsockname()[:2])), "cameras": cameras}
+        if station:
+            settings = station_settings(station, stack.enter_context(serve_cameras(station)), config.parent)
+        else:
+            settings = {"name": "Your videos", "cameras": _video_settings(videos)}
+        settings["listen"] = str(Endpoint(*listener.getsockname()[:2]))
         config.write_text(yaml.safe_dump(settings, default_flow_style=None, sort_keys=False))
 
         live_config, true_counts = LiveConfig(ConfigFile(config)), _TrueCounts(station) if station else None
+        if station:
+            simulate_week(live_config.site, time.time())
         process = stack.enter_context(running(live_config, Role(), listener, truth=true_counts))
         if true_counts and process.worker:
             true_counts.follow(process.worker)
@@ -60,7 +66,8 @@ def run_demo(videos: Sequence[Path], listen: Endpoint | None, seconds: float, op
         for second in itertools.count():
             if stop.wait(1) or time.monotonic() > end:
                 return
-            table = site_table(process.roster.statuses(), true_counts() if true_counts else None)
+            zones = site_table(process.roster.statuses(), true_counts() if true_counts else None)
+            table = Group(area_table(areas), zones) if (areas := process.roster.areas()) else zones
             if live:
                 live.update(table, refresh=True)
             elif second % PRINT_EVERY_S == 0:

@@ -1,14 +1,12 @@
-"""The demo's story: a crowd builds at the ticket gates, and one camera dies."""
+"""The demo's story: a crowd builds at the ticket gates, and one of three overlapping cameras dies."""
 
 import threading
 import time
 from collections import deque
-from typing import Any
 
 import numpy as np
 
 from counting.pictures import to_jpeg
-from crowdgauge.simulator.floor_plan import marks_of
 from crowdgauge.simulator.hall import Hall
 from crowdgauge.simulator.pinhole import PinholeCamera
 from crowdgauge.simulator.renderer import Renderer
@@ -17,9 +15,9 @@ from crowdgauge.simulator.walking import Walkers
 PEOPLE = 190
 GATES = (10.0, 22.0)
 PINHOLES = {
-    "ticket-gates": PinholeCamera((10, 12, 6.5), (10, 22.5), 62),
-    "concourse": PinholeCamera((4, 2, 7), (11, 13), 70),
-    "west-entrance": PinholeCamera((13, 13, 5), (6, 5), 65),
+    "ticket-gates": PinholeCamera((15, 13, 6.5), (10, 21.5), 62),
+    "mid-hall": PinholeCamera((0.8, 20, 7), (7.5, 17.5), 80),
+    "west-entrance": PinholeCamera((10, 0.8, 6), (10, 6.6), 90),
 }
 FAILING_CAMERA = "west-entrance"
 STORY_S, CROWD_S, OUTAGE_S = 120, (6, 65), (30, 80)
@@ -28,8 +26,8 @@ STORY_S, CROWD_S, OUTAGE_S = 120, (6, 65), (30, 80)
 class Station:
     def __init__(self) -> None:
         rng = np.random.default_rng(2027)
-        hall = Hall(rng)
-        self._renderers = {name: Renderer(hall, pinhole) for name, pinhole in PINHOLES.items()}
+        self.hall = Hall(rng)
+        self._renderers = {name: Renderer(self.hall, pinhole) for name, pinhole in PINHOLES.items()}
         self._walkers, self._gathering = Walkers(PEOPLE, rng), False
         self._shown: dict[str, deque[tuple[float, int]]] = {name: deque(maxlen=40) for name in PINHOLES}
         self._lock = threading.Lock()
@@ -56,33 +54,3 @@ class Station:
     def heads_in_view(self, camera: str, received: float) -> int:
         """In the picture that arrived at that time."""
         return next((heads for sent, heads in reversed(self._shown[camera].copy()) if sent <= received), 0)
-
-
-def camera_settings(base_url: str) -> dict[str, Any]:
-    gate_line = {
-        "floor": [[6, 18], [14, 18], [14, 25], [6, 25]],
-        "kind": "queue",
-        "alerts": {
-            "warning": {"people": 60, "hold": "3s", "clear_hold": "8s"},
-            "critical": {"density": 3, "hold": "8s", "clear_hold": "8s"},
-        },
-    }
-    settings: dict[str, dict[str, Any]] = {
-        "ticket-gates": {"calibration": _calibration("ticket-gates", 6, 18, 14, 25), "zones": {"gate-line": gate_line}},
-        "concourse": {
-            "calibration": _calibration("concourse", 7, 9, 13, 15),
-            "zones": {
-                "meeting-point": {"floor": [[7, 9], [13, 9], [13, 15], [7, 15]], "alerts": {"warning": {"people": 40}}}
-            },
-        },
-        "west-entrance": {"alerts": {"warning": {"people": 120}}},
-    }
-    return {name: {"url": f"{base_url}/{name}"} | camera for name, camera in settings.items()}
-
-
-def _calibration(camera: str, left: int, near: int, right: int, far: int) -> dict[str, Any]:
-    pinhole, corners = PINHOLES[camera], [(left, near), (right, near), (right, far), (left, far)]
-    points = [
-        {"image": mark, "floor": list(spot)} for mark, spot in zip(marks_of(pinhole, corners), corners, strict=True)
-    ]
-    return {"size": list(pinhole.size), "height": pinhole.position[2], "points": points}

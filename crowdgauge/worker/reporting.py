@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from counting.geometry.floor_grids import FloorGrid, FloorProjection
 from counting.geometry.zones import WHOLE_PICTURE, ZoneReading
 from counting.motion.measures import Layers
@@ -14,14 +16,17 @@ from crowdgauge.config.site import Site
 from crowdgauge.store.reports import CameraReport
 from crowdgauge.worker.inspection import Verdict
 from crowdgauge.worker.lower_bounds import NEGLIGIBLE_PEOPLE
-from ingest.edges import resample
+from ingest.edges import Mask, resample
 from ingest.slots import Frame
+
+PASSING_S = 3  # what hides the floor for less time than this is a passer-by
 
 
 class Reporter:
     def __init__(self, config: CameraConfig, summed: bool) -> None:
         self._config, self._summed, self._view = config, summed, place_fingerprints.of_view(config)
         self._projection: tuple[object, FloorProjection | None] = None, None
+        self._hidden_since = np.array(np.inf)  # for each tile of the picture
 
     @classmethod
     def of(cls, camera: str, site: Site) -> "Reporter | None":
@@ -46,11 +51,15 @@ class Reporter:
         if grid.sound and seen and seen.cause not in self._config.ignore:
             if seen.missed.sum() > NEGLIGIBLE_PEOPLE:
                 grid = replace(grid, missed=projection.people(resample(seen.missed, people.shape[::-1])))
-            if seen.hidden.any():
-                grid = replace(grid, hidden=projection.share(seen.hidden))
+            if (hidden := self._long_hidden(seen.hidden, frame.received)).any():
+                grid = replace(grid, hidden=projection.share(hidden))
         if motion is not None:
             grid = replace(grid, motion=projection.motion(motion))
         return replace(report, floor=grid)
+
+    def _long_hidden(self, tiles: Mask, now: float) -> Mask:
+        self._hidden_since = np.where(tiles, np.minimum(self._hidden_since, now), np.inf)
+        return now - self._hidden_since >= PASSING_S
 
     def _projection_for(self, frame: Frame, people: Density) -> FloorProjection | None:
         """None if a picture of another aspect ratio has voided the calibration."""
