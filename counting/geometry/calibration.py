@@ -80,7 +80,8 @@ def calibrate(
         raise InputError("no camera sees the points in this order: are two of them swapped?")
 
     on_sensor = (picture - 0.5) * (1, size[1] / size[0])
-    fit = CameraFit(on_sensor, floor - centre, height_m)
+    from_sensor = np.array([[1, 0, 0.5], [0, size[0] / size[1], 0.5], [0, 0, 1]])
+    fit = CameraFit(on_sensor, floor - centre, np.linalg.solve(from_sensor, homography), height_m)
     misses, implied_height_m = fit.misses, float(fit.camera.position[2])
     if from_plan:
         fit.allow_for_floor_error(PLAN_ERROR_M, PLAN_HEIGHT_ERROR)
@@ -94,7 +95,7 @@ def calibrate(
             f"the points put the camera about {implied_height_m:.1f} m up, not {height_m:g} m; are both in metres?"
         )
     if from_plan:  # a free homography would follow every slip of the hand, and magnify it beyond the points
-        homography = np.array([[1, 0, 0.5], [0, size[0] / size[1], 0.5], [0, 0, 1]]) @ fit.camera.floor_to_sensor
+        homography = from_sensor @ fit.camera.floor_to_sensor
     uncentre = np.array([[1, 0, -centre[0]], [0, 1, -centre[1]], [0, 0, 1]])
     return Calibration(size, height_m, homography @ uncentre, fit.camera.position[:2] + centre, implied_height_m)
 

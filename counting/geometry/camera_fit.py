@@ -11,7 +11,7 @@ from counting.geometry.polygons import Floats
 
 CLICK_ERROR = 0.003  # of the picture's width
 HEIGHT_ERROR = 0.1
-FOCAL_LENGTHS = np.geomspace(0.25, 6, 8)  # in picture widths; the best of these starts the fit
+FOCAL_LENGTHS = np.geomspace(0.25, 6, 32)  # in picture widths; the best of these starts the fit
 MAX_STEPS, SETTLED = 60, 1e-4
 _IDENTITY, _NO_DISTORTION = np.eye(3), np.zeros(4)
 
@@ -40,12 +40,13 @@ class Pinhole:
 class CameraFit:
     """The stated height is a soft constraint. Looking straight down, nothing else separates height from zoom."""
 
-    def __init__(self, on_sensor: Floats, floor: Floats, height_m: float) -> None:
+    def __init__(self, on_sensor: Floats, floor: Floats, floor_to_sensor: Floats, height_m: float) -> None:
+        """`floor_to_sensor` is a free homography through the points, from which the fit starts."""
         self._on_sensor, self._height_m = on_sensor, height_m
         self._world = np.column_stack([floor, np.zeros(len(floor))])
         self._whitening: Floats = np.eye(on_sensor.size) / CLICK_ERROR
         self._height_error = HEIGHT_ERROR
-        self._descend(min(map(self._start, FOCAL_LENGTHS), key=lambda camera: np.square(self._errors(camera)[0]).sum()))
+        self._descend(self._start(floor_to_sensor))
 
     @property
     def misses(self) -> Floats:
@@ -82,9 +83,19 @@ class CameraFit:
             damping *= 0.1 if gain > 0 else 10
         self.camera, self._found = Pinhole(camera), errors
 
-    def _start(self, focal: float) -> Floats:
-        _, turn, shift = cv2.solvePnP(self._world, self._on_sensor / focal, _IDENTITY, None, flags=cv2.SOLVEPNP_SQPNP)
-        return np.array([*turn.ravel(), *shift.ravel(), math.log(focal)])
+    def _start(self, floor_to_sensor: Floats) -> Floats:
+        """For each focal length, the pose that is nearest to the homography. The one that fits best."""
+        lenses = np.stack([FOCAL_LENGTHS, FOCAL_LENGTHS, np.ones_like(FOCAL_LENGTHS)], axis=1)[..., None]
+        poses = floor_to_sensor / lenses
+        left, scales, right = np.linalg.svd(poses[..., :2], full_matrices=False)
+        axes, shifts = left @ right, poses[..., 2] / scales.mean(axis=1, keepdims=True)
+        ups = np.cross(axes[..., 0], axes[..., 1])
+        seen = lenses * (axes @ self._world[:, :2].T + shifts[..., None])
+        misses = (seen[:, :2] / seen[:, 2:] - self._on_sensor.T) / CLICK_ERROR
+        heights = np.log(np.abs((ups * shifts).sum(axis=1)) / self._height_m + 1e-9) / HEIGHT_ERROR
+        best = np.argmin(np.square(misses).sum(axis=(1, 2)) + np.square(heights))
+        turn, _ = cv2.Rodrigues(np.column_stack([axes[best], ups[best]]))
+        return np.array([*turn.ravel(), *shifts[best], math.log(FOCAL_LENGTHS[best])])
 
     def _errors(self, camera: Floats) -> tuple[Floats, Floats]:
         """Each coordinate's error and the height's, over what is expected of them, and their derivatives."""
