@@ -11,13 +11,14 @@ def test_the_demo_tells_its_story_within_a_minute(tmp_path):
         wait_for(lambda: demo.metric("camera_up", camera="west-entrance"))
         wait_for(
             lambda: (
-                demo.metric("zone_alert_level", zone="gate-line")
+                demo.metric("area_alert_level", area="gate-line")
                 and not demo.metric("camera_up", camera="west-entrance")
             ),
             60,
             1,
         )
-        wait_for(lambda: "unknown" in demo.output[-1500:])
+        wait_for(lambda: "at least" in demo.output[-3000:])
+        assert 0 < demo.metric("area_coverage_ratio", area="concourse") < 0.8
         assert demo.terminate() == 0
     assert "SIMULATED" in demo.output
     pairs = [tuple(map(int, pair)) for pair in re.findall(r"ticket-gates +all +(\d+) +(\d+)", demo.output)]

@@ -53,6 +53,7 @@ export function AreaPage({ name }) {
   const seen = area.coverage !== undefined && `${Math.round(100 * area.coverage)}% of its floor is seen`;
   return html`
     <${Title} title=${name} note=${[area.plan, counted(area.cameras.length, "camera"), seen].filter(Boolean).join(" · ")}>
+      <a class="button" href=${link("history", "", { area: name })}>History</a>
       ${site.editable && html`<a class="button" href=${area.plan ? link("plan", area.plan, { area: name }) : link("sum", name)}>Set up</a>`}
     <//>
     <${Panel} flush><${ZoneList} rows=${areaRows([area])} /><//>

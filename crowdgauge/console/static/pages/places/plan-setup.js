@@ -94,7 +94,7 @@ function drawing({ draft, layout, frame, step, selected }, viewport) {
     ${step === "walls" && draft.walls.map((wall, index) => html`<${Label} at=${place(wall[0])} within=${viewport.box}>${index + 1}<//>`)}
     ${areas}
     <${CameraMarks} cameras=${layout.cameras} place=${place} />
-    ${line && html`<${Line} kind="sketch" points=${line.map(place)} />`}
+    ${line && html`<${Line} kind=${draft.sketch ? "sketch" : "ruler"} points=${line.map(place)} />`}
     ${layout.drawing?.scaled !== false && html`<${ScaleBar} viewport=${viewport} place=${place} />`}`;
 }
 

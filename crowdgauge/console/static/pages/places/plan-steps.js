@@ -7,6 +7,7 @@ import { distance } from "../../editor/viewport.js";
 import { classes, html } from "../../lib/html.js";
 import { link } from "../../lib/router.js";
 import { useSite } from "../../lib/site.js";
+import { TriedPlace } from "../history/limit-trial.js";
 import { describeLimits, LimitsForm } from "../setup/limits-form.js";
 import { DrawingField } from "./drawing-file.js";
 
@@ -95,7 +96,7 @@ function AreaCard({ setup: { draft, change, layout, selected, select }, index })
         <span>${found && `${found.floor_m2.toFixed(0)} m², ${Math.round(100 * (1 - found.uncovered_m2 / found.floor_m2))}% seen`}</span>
         <small>${describeLimits(area.alerts)}</small>
       </button>
-      ${open && form}
+      ${open && html`<${TriedPlace.Provider} value=${area.was && { area: area.was }}>${form}<//>`}
     </fieldset>`;
 }
 

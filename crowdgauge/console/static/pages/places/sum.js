@@ -11,6 +11,7 @@ import { go, link, useLeaveGuard } from "../../lib/router.js";
 import { same } from "../../lib/same.js";
 import { useSite } from "../../lib/site.js";
 import { zoneTitle } from "../../lib/zones.js";
+import { TriedPlace } from "../history/limit-trial.js";
 import { alertsFrom, alertsTo, filled } from "../setup/draft.js";
 import { LimitsForm } from "../setup/limits-form.js";
 import { requestOf, SaveRow, useStoredPlaces } from "./saving.js";
@@ -85,7 +86,9 @@ function Editor({ was, stored }) {
       <${Parts} was=${was} sum=${sum} edit=${edit} />
       <${Panel} title="Name and limits">
         <${Field} label="Name" maxlength="100" value=${sum.name} onChange=${(/** @type {string} */ name) => edit({ name })} />
-        <${LimitsForm} alerts=${sum.alerts} field="alerts" onChange=${(/** @type {Alerts} */ alerts) => edit({ alerts })} />
+        <${TriedPlace.Provider} value=${was ? { area: was } : undefined}>
+          <${LimitsForm} alerts=${sum.alerts} field="alerts" onChange=${(/** @type {Alerts} */ alerts) => edit({ alerts })} />
+        <//>
       <//>
     </div>
     <${SaveRow} refusal=${action.refusal} dirty=${!same(sum, first)} onSave=${() => action.run(save)}>
