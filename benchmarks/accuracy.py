@@ -8,17 +8,34 @@ from tempfile import TemporaryDirectory
 import av
 import cv2
 import numpy as np
+from PIL import Image
 
 from benchmarks.measuring import DATA, print_table
 from counting.counter import Counter
 from counting.pictures import read_picture
-from counting.sizing import Rgb, Size
+from counting.sizing import SIDE_STEP, Rgb, Size, fit
 from crowdgauge.simulator.clip import CameraKind, write_clip
 from train.data.datasets import read_dataset
 from train.data.sample import Sample
+from train.data.selection import select
+from train.recipe import Labelled
 from train.scores import score, score_by_size
 
 SETS = ["ShanghaiTech/part_B_final", "ShanghaiTech/part_A_final", "Mall", "Beijing-BRT", "empty"]
+NOBODY = "photos of nobody"  # the held-out everyday photos in which the teacher sees nobody
+ANGLES, TURNED_PICTURES = (20, 45, 90, 135, 180), 12
+
+
+def samples_of(name: str) -> list[Sample]:
+    if name == NOBODY:
+        return select(Labelled(path=DATA / "photos", split="val", labels="teacher", label_pixels=140000, people=(0, 0)))
+    return read_dataset(DATA / name)
+
+
+def turned(rgb: Rgb, degrees: float) -> Rgb:
+    """At its input size, on a black ground that holds all of it."""
+    picture = Image.fromarray(fit(rgb)).rotate(degrees, Image.Resampling.BICUBIC, expand=True)
+    return np.pad(picture, ((0, -picture.height % SIDE_STEP), (0, -picture.width % SIDE_STEP), (0, 0)))
 
 
 def h264(rgb: Rgb) -> Rgb:
@@ -54,7 +71,7 @@ def counts(counter: Counter, samples: Sequence[Sample], spoil: str = "as it is")
 
 def set_rows(counter: Counter, names: Sequence[str]) -> Iterator[tuple[object, ...]]:
     for name in names:
-        both = counts(counter, read_dataset(DATA / name))
+        both = counts(counter, samples_of(name))
         overall, densest = score(*both), score_by_size(*both)[-1]
         shares = (f"{each.bias / each.mean_people:+.1%}" if each.mean_people else "" for each in (overall, densest))
         yield name, overall.images, overall.mean_people, overall.mae, overall.rmse, *shares
@@ -74,6 +91,16 @@ def spoilt_rows(model: str, counter: Counter, every: int) -> Iterator[tuple[obje
         yield _row(name, [count.people for count in counted], [int(heads.sum()) for heads in inside])
 
 
+def turned_rows(counter: Counter, names: Sequence[str]) -> Iterator[tuple[object, ...]]:
+    for name in names:
+        samples = samples_of(name)
+        pictures = [read_picture(sample.picture) for sample in samples[:: len(samples) // TURNED_PICTURES]]
+        upright, *others = (
+            sum(counter.count_fitted(turned(rgb, degrees)).people for rgb in pictures) for degrees in (0, *ANGLES)
+        )
+        yield name, *(f"{people / upright:.0%}" for people in others)
+
+
 def _row(name: str, counted: Sequence[float], true: Sequence[int]) -> tuple[object, ...]:
     scores, median = score(counted, true), float(np.median(np.abs(np.subtract(counted, true))))
     return name, scores.mean_people, scores.mae, median, f"{scores.bias / scores.mean_people:+.1%}"
@@ -82,7 +109,7 @@ def _row(name: str, counted: Sequence[float], true: Sequence[int]) -> tuple[obje
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", nargs="?", default="fast")
-    parser.add_argument("--sets", nargs="*", default=SETS)
+    parser.add_argument("--sets", nargs="*", default=[*SETS, NOBODY])
     parser.add_argument("--every", type=int, default=4, help="of B's test pictures, one is spoilt; 0 for none")
     given = parser.parse_args()
     served = Counter(given.model, "cpu", precision="int8", parallel=True)
@@ -93,3 +120,4 @@ if __name__ == "__main__":
             ["pictures of B", "mean people", "MAE", "median error", "bias"],
             spoilt_rows(given.model, served, given.every),
         )
+        print_table(["count kept", *(f"{degrees}°" for degrees in ANGLES)], turned_rows(served, SETS[:3]))
