@@ -1,13 +1,17 @@
-"""The training methods against one another, at equal budgets: python -m benchmarks.methods DATA RUNS.
+"""The training methods against one another: python -m benchmarks.methods DATA RUNS.
 
 DATA is laid out as for the recipes. Every run resumes, so this can be stopped and started again.
 """
 
 import argparse
 import json
-import math
+import re
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from multiprocessing import get_context
 from pathlib import Path
+from statistics import mean, stdev
 from typing import Any
 
 from benchmarks.measuring import print_table
@@ -15,87 +19,111 @@ from crowdgauge.video_reader import FileVideoReader
 from train.recipe import Recipe, Translation
 from train.run import run_stages
 
-STEPS, BATCH, SIDE = 500, 15, 256  # for every counter, ranked crops included. With less, bias swamps all else
 LIKE_B = {"levels": [1, 5], "hours": [6, 20], "weather": [0, 1, 5, 6], "people": [10, 600]}
+ZOOMS = (0.5, 2)  # as wide as those of the ranked crops
 
 Stage = dict[str, Any]
 
 
-def arms(data: Path, out: Path) -> dict[str, list[Stage]]:
-    """Each arm's stages, as they differ from the common recipe."""
-    part_b = data / "ShanghaiTech/part_B_final"
-    whole, tenth = {"data": [{"path": part_b}]}, {"data": [{"path": part_b, "every": 10}]}
-    synthetic = {"path": data / "simulated", "split": "all", "scenes": LIKE_B}
-    real = [{"path": part_b, "split": "fit"}]
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    data: Path
+    runs: Path
+    split: str = "test"
+    steps: int = 1200  # on labels, in every arm. Ranking, pretraining and translation come on top
+    side: int = 384
+    ranking_weight: float = 100
+    ssim_weight: float = 2
 
-    def ranking(schedule: str) -> Stage:
-        nested = {"batch": BATCH // 5, "size": SIDE, "alternate_every": STEPS // 8}
-        return {"ranking": {"pictures": real, "schedule": schedule} | nested}
+    @property
+    def part_b(self) -> Path:
+        return self.data / "ShanghaiTech/part_B_final"
 
-    def steps(share: float, **more: float) -> Stage:
-        return {"schedule": {"steps": round(share * STEPS)} | more}
+    def arms(self) -> dict[str, list[Stage]]:
+        """Each arm's stages, as they differ from the common recipe."""
+        whole = {"data": [{"path": self.part_b, "zoom": ZOOMS}]}
+        tenth = {"data": [{"path": self.part_b, "zoom": ZOOMS, "every": 10}]}
+        synthetic = {"path": self.data / "simulated", "split": "all", "scenes": LIKE_B}
+        real = [{"path": self.part_b, "split": "fit"}]
 
-    def translated(name: str, ssim_weight: float) -> list[Stage]:
-        gan = {"synthetic": synthetic, "real": real, "width": 16, "residuals": 4, "size": 96}
-        return [
-            {"translate": gan | {"ssim_weight": ssim_weight}} | steps(2, learning_rate=2e-4, warm_up=0, decay=0.5),
-            {"data": [{"path": out / _slug(name) / "0/translated", "split": "train"}]},
-        ]
+        def ranking(schedule: str) -> Stage:
+            nested = {"batch": 3, "size": self.side, "alternate_every": self.steps // 8, "weight": self.ranking_weight}
+            return {"ranking": {"pictures": real, "schedule": schedule} | nested}
 
-    return {
-        "AWF": [whole],
-        "BUF": [whole | {"network": {"fusion": "buf", "stride": 32}}],
-        "no fusion": [whole | {"network": {"fusion": "none", "stride": 32}}],
-        "synthetic, then real": [{"data": [synthetic]} | steps(0.25), whole | steps(0.75)],
-        "a tenth alone": [tenth],
-        "a tenth, ranking first": [ranking("only") | steps(0.25, learning_rate=3e-4), tenth | steps(0.75)],
-        "a tenth, alternating": [tenth | ranking("alternate")],
-        "a tenth, joint": [tenth | ranking("joint") | steps(0.5)],
-        "synthetic only": [{"data": [synthetic]}],
-        "CycleGAN": translated("CycleGAN", 0),
-        "SE CycleGAN": translated("SE CycleGAN", 2),
-    }
+        def steps(share: float, **more: float) -> Stage:
+            return {"schedule": {"steps": round(share * self.steps)} | more}
 
+        def translated(ssim_weight: float) -> list[Stage]:
+            gan = {"synthetic": synthetic, "real": real, "width": 32, "residuals": 4, "size": 192, "batch": 2}
+            schedule = steps(1, learning_rate=2e-4, warm_up=0, decay=0.5)
+            translation = {"translate": gan | {"ssim_weight": ssim_weight}} | schedule
+            return [translation, {"data": [{"path": Path("0/translated"), "split": "train"}]} | steps(0.5)]
 
-def run_arm(stages: list[Stage], data: Path, out: Path, seed: int) -> dict[str, float]:
-    """Nothing is chosen by a score, so the last stage is scored on the test split."""
-    recipes: list[Recipe | Translation] = []
-    for number, stage in enumerate(stages):
-        common = {"name": out.name, "out": out / str(number), "seed": seed, "threads": 1, "schedule": {"steps": STEPS}}
-        scored = {"split": "test"} if stage is stages[-1] else {"limit": 1}
-        counter = {
-            "frozen_through": "blocks.0",
-            "batch": BATCH,
-            "crops": {"size": SIDE, "photometric": 0},
-            "export": False,
+        return {
+            "AWF": [whole],
+            "BUF": [whole | {"network": {"fusion": "buf", "stride": 32}}],
+            "no fusion": [whole | {"network": {"fusion": "none", "stride": 32}}],
+            "synthetic, then real": [{"data": [synthetic]} | steps(0.5), whole],
+            "a tenth alone": [tenth],
+            "a tenth, ranking first": [ranking("only") | steps(0.25, learning_rate=3e-4), tenth],
+            "a tenth, alternating": [tenth | ranking("alternate") | steps(2)],
+            "a tenth, joint": [tenth | ranking("joint")],
+            "synthetic only": [{"data": [synthetic]} | steps(0.5)],
+            "CycleGAN": translated(0),
+            "SE CycleGAN": translated(self.ssim_weight),
         }
-        counter["validation"] = {"B": {"path": data / "ShanghaiTech/part_B_final"} | scored}
-        kind, settings = (Translation, common) if "translate" in stage else (Recipe, common | counter)
-        recipes.append(kind.model_validate(settings | stage))
-    last = recipes[-1]
-    assert isinstance(last, Recipe)
-    if not last.scores.exists():
-        list(run_stages(recipes, FileVideoReader(), lambda *_: None))
-    return dict(json.loads(last.scores.read_bytes())["B"])
+
+    def recipes(self, arm: str, seed: int) -> list[Recipe | Translation]:
+        out, stages = self.runs / f"seed-{seed}" / re.sub(r"\W+", "-", arm.lower()), self.arms()[arm]
+        recipes: list[Recipe | Translation] = []
+        for number, stage in enumerate(stages):
+            common = {"name": out.name, "out": out / str(number), "seed": seed, "threads": 1, "checkpoint_every": 500}
+            common["schedule"] = {"steps": self.steps}
+            if "translate" in stage:
+                recipes.append(Translation.model_validate(common | stage))
+                continue
+            scored = {"split": self.split} if stage is stages[-1] else {"limit": 1}
+            counter = {
+                "frozen_through": "blocks.0",
+                "crops": {"size": self.side, "photometric": 0},
+                "validation": {"B": {"path": self.part_b} | scored},
+                "validate_every": 10**6,
+                "compile": False,
+                "export": False,
+            }
+            data = [source | {"path": out / source["path"]} for source in stage.get("data", [])]
+            recipes.append(Recipe.model_validate(common | counter | stage | {"data": data}))
+        return recipes
+
+    def scores(self, arm: str, seed: int) -> dict[str, float]:
+        *_, last = recipes = self.recipes(arm, seed)
+        assert isinstance(last, Recipe)
+        if not last.scores.exists():
+            list(run_stages(recipes, FileVideoReader(), lambda *_: None))
+        return dict(json.loads(last.scores.read_bytes())["B"])
 
 
-def _slug(name: str) -> str:
-    return name.lower().replace(",", "").replace(" ", "-")
-
-
-def rows(given: argparse.Namespace) -> Iterator[tuple[object, ...]]:
-    data, out = given.data.resolve(), given.runs.resolve() / f"seed-{given.seed}"
-    for name, stages in arms(data, out).items():
-        if name in (given.arms or [name]):
-            scores = run_arm(stages, data, out / _slug(name), given.seed)
-            scatter = math.sqrt(scores["rmse"] ** 2 - scores["bias"] ** 2)
-            yield name, f"{scores['mae']:.1f}", f"{scores['bias']:+.1f}", f"{scatter:.1f}"
+def rows(comparison: Comparison, arms: list[str], seeds: int, jobs: int) -> Iterator[tuple[object, ...]]:
+    with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
+        runs = {arm: [pool.submit(comparison.scores, arm, seed) for seed in range(seeds)] for arm in arms}
+        for arm, started in runs.items():
+            errors, biases = ([run.result()[measure] for run in started] for measure in ("mae", "bias"))
+            yield arm, f"{mean(errors):.1f}", f"{stdev(errors):.1f}" if seeds > 1 else "", f"{mean(biases):+.1f}"
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("runs", type=Path)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("runs", type=Path, help="a new folder for each set of options")
     parser.add_argument("--arms", nargs="+", help="by default, all")
-    print_table(["arm", "MAE", "bias", "scatter about the bias"], rows(parser.parse_args()))
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--jobs", type=int, default=1, help="runs side by side; a GPU has room for several")
+    parser.add_argument("--split", help="val, for tuning")
+    for option, kind in (("--steps", int), ("--side", int), ("--ranking-weight", float), ("--ssim-weight", float)):
+        parser.add_argument(option, type=kind)
+    given = {name: value for name, value in vars(parser.parse_args()).items() if value is not None}
+    arms, seeds, jobs = given.pop("arms", None), given.pop("seeds"), given.pop("jobs")
+    comparison = Comparison(given.pop("data").resolve(), given.pop("runs").resolve(), **given)
+    print_table(
+        ["arm", "MAE", "its deviation", "bias"], rows(comparison, arms or list(comparison.arms()), seeds, jobs)
+    )

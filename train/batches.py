@@ -38,7 +38,7 @@ class CropSource:
 
 @dataclass(frozen=True, slots=True)
 class LabelledCrops:
-    """Gives `rgb` (crop, side, side, 3), `density` (crop, rows, columns) and `weight` (crop)."""
+    """Gives what `random_crops` does, and each crop's `weight`."""
 
     store: PictureStore
     sources: Sequence[CropSource]
@@ -50,9 +50,9 @@ class LabelledCrops:
         sources = self._mix(random.host.random())
         samples = [source.samples[int(random.host.integers(len(source.samples)))] for source in sources]
         pictures = [(self.store.labelled(sample), each.zooms) for sample, each in zip(samples, sources, strict=True)]
-        rgb, density = random_crops(pictures, self.crops, self.stride, random)
+        batch = random_crops(pictures, self.crops, self.stride, random)
         weight, gain = to_device(np.array([(each.weight, each.gain) for each in sources], float).T, random.device)
-        return {"rgb": rgb, "density": gain[:, None, None] * density, "weight": weight}
+        return batch | {"density": gain[:, None, None] * batch["density"], "weight": weight}
 
     def _mix(self, offset: float) -> list[CropSource]:
         """Evenly spaced draws give every batch the same mix, which steadies batch normalisation."""

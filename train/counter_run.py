@@ -21,7 +21,8 @@ from train.export import export
 from train.networks.counter import CountingNetwork
 from train.networks.depthwise import speed_up_depthwise
 from train.networks.folding import fix_statistics
-from train.objective import Objective, counting_term, ranking_term
+from train.networks.imitator import Imitator
+from train.objective import Objective, counting_term, distilling_term, ranking_term, with_stored_statistics
 from train.optimizers import build_optimizers
 from train.recipe import FRESH_STARTS, Network, Recipe
 from train.recipe_batches import RecipeBatches
@@ -43,6 +44,8 @@ def train_counter(recipe: Recipe, device: torch.device, videos: VideoReader, pro
         validator.write_scores()
         if recipe.export:
             log.info("%s: exporting", recipe.name)
+            if recipe.imitation:
+                del state.average.imitator
             card = card_of(recipe, batches, state) | {"network": recipe.network.model_dump()}
             calibration = list(islice(batches.crops(), CALIBRATION_CROPS))
             export(state.average, recipe.bundle, card, calibration, validator.some(PARITY_PICTURES), validator.sets)
@@ -57,9 +60,11 @@ def initial_state(recipe: Recipe, device: torch.device) -> TrainingState:
         earlier = Path(recipe.start, recipe.checkpoint.name)
         weights = read_groups(earlier)["average"] if earlier.exists() else load(open_bundle(recipe.start).read(WEIGHTS))
         try:
-            network.load_state_dict(weights)
+            network.load_state_dict({name: each for name, each in weights.items() if not name.startswith("imitator.")})
         except RuntimeError:
             raise InputError(f'start: "{recipe.start}" has another network than this recipe') from None
+    if recipe.imitation:
+        network.imitator = Imitator(network.backbone.channels, network.backbone.strides)
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     if recipe.frozen_through:
         network.backbone.freeze_through(recipe.frozen_through)
@@ -72,10 +77,14 @@ def initial_state(recipe: Recipe, device: torch.device) -> TrainingState:
 
 def objective_of(recipe: Recipe, state: TrainingState, network: Callable[..., Tensor]) -> Objective:
     terms = {"rgb": counting_term(network, recipe.loss)}
+    if recipe.imitation and isinstance(network, CountingNetwork):
+        terms["rgb"] = distilling_term(network, recipe.loss, recipe.imitation)
     if recipe.ranking:
         terms["nested"] = ranking_term(network, recipe.ranking.weight)
     if recipe.compile or (recipe.compile is None and state.device.type == "cuda"):
         terms = {part: torch.compile(term, dynamic=False) for part, term in terms.items()}
+    if recipe.ranking and recipe.data:
+        terms["nested"] = with_stored_statistics(terms["nested"], state.network)
     return Objective(state, terms, recipe.schedule.clip)
 
 

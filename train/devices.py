@@ -38,7 +38,8 @@ def set_up_device(threads: int | None) -> torch.device:
 def to_device(array: NDArray[Any], device: torch.device) -> Tensor:
     """Doubles become floats. The host does not wait for the work that the device has queued."""
     array = np.require(array, np.float32 if array.dtype == np.float64 else None, ["C", "W"])
-    return torch.from_numpy(array).to(device, non_blocking=True)
+    on_host = torch.from_numpy(array)
+    return (on_host.pin_memory() if device.type == "cuda" else on_host).to(device, non_blocking=True)
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:

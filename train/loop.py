@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from counting.errors import InputError
 from train.batches import Batch, Batches
@@ -16,7 +16,7 @@ from train.recipe import Schedule
 from train.schedule import budget_spent, learning_rate_at
 
 Figures = dict[str, Tensor]  # single values, with "loss" among them
-Learn = Callable[[Batch, float], Figures]  # takes one step at a learning rate
+Learn = Callable[[Batch, float | Tensor], Figures]  # takes one step at a learning rate
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,10 +30,11 @@ def take_steps(state: TrainingState, schedule: Schedule, batches: Batches, learn
     """From wherever `state` stands, until the budget is spent. The caller's time between steps counts too."""
     began, cpu_began = time.monotonic() - state.seconds, time.process_time() - state.cpu_seconds
     spent, batch = budget_spent(schedule, state.step, state.seconds), batches(state.step)
+    means, newest = _floats_of(state.average), _floats_of(state.network)
     while spent < 1:
         step_began = time.perf_counter()
         on_device = learn(batch, learning_rate_at(schedule, state.step, spent))
-        _update_average(state, schedule.average)
+        torch._foreach_lerp_(means, newest, 1 - min(schedule.average, state.step / (state.step + 10)))
 
         # A GPU is still at work on this step while the host prepares the next. Reading a figure waits for it.
         loading_began = time.perf_counter()
@@ -51,11 +52,5 @@ def take_steps(state: TrainingState, schedule: Schedule, batches: Batches, learn
         yield StepReport(state.step, spent, figures)
 
 
-@torch.no_grad()
-def _update_average(state: TrainingState, keep: float) -> None:
-    keep = min(keep, state.step / (state.step + 10))
-    means, newest = (
-        [tensor for tensor in network.state_dict().values() if tensor.is_floating_point()]
-        for network in (state.average, state.network)
-    )
-    torch._foreach_lerp_(means, newest, 1 - keep)
+def _floats_of(network: nn.Module) -> list[Tensor]:
+    return [tensor for tensor in network.state_dict().values() if tensor.is_floating_point()]

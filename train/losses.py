@@ -61,6 +61,11 @@ COUNTING_LOSSES = {
 }
 
 
+def cosine_distance(guessed: Tensor, features: Tensor) -> Tensor:
+    """Of unit vectors along the channels. Where a crop has no features they are zero, and cost nothing."""
+    return (features.norm(dim=1) - (guessed * features).sum(1)).mean()
+
+
 def ranking(mean_density: Tensor) -> Tensor:
     """The hinge over every pair of nested crops, as (picture, crop) with the largest first.
 

@@ -12,6 +12,8 @@ from train.batches import Batch
 from train.checkpoint import TrainingState
 from train.devices import average_gradients, mixed_precision
 from train.loop import Figures
+from train.networks.backbone import Restyle
+from train.networks.counter import CountingNetwork
 from train.networks.styles import mix_styles
 from train.optimizers import take_step
 
@@ -26,7 +28,7 @@ class Objective:
     terms: Mapping[str, LossTerm]
     max_gradient_norm: float
 
-    def __call__(self, batch: Batch, learning_rate: float) -> Figures:
+    def __call__(self, batch: Batch, learning_rate: float | Tensor) -> Figures:
         """Takes one step down."""
         figures: Figures = {}
         term_losses = []
@@ -45,17 +47,33 @@ class Objective:
 
 def counting_term(network: Callable[..., Tensor], loss: str) -> LossTerm:
     """Reads the parts that `LabelledCrops` gives, and those of `StylePairs` if they are there."""
-    per_crop = losses.COUNTING_LOSSES[loss]
 
     def term(batch: Batch) -> Figures:
-        if "style share" in batch:
-            restyle = partial(mix_styles, partners=batch["style partner"], shares=batch["style share"])
-            density = network(batch["rgb"], restyle)
-        else:
-            density = network(batch["rgb"])
-        return {"loss": (per_crop(density, batch["density"]) * batch["weight"]).mean()}
+        return {"loss": _miscount(network(batch["rgb"], _restyle(batch)), batch, loss)}
 
     return term
+
+
+def distilling_term(network: CountingNetwork, loss: str, imitation: float) -> LossTerm:
+    """The same, plus so many times the cosine distance from the teacher's `features`."""
+
+    def term(batch: Batch) -> Figures:
+        levels = network.backbone_levels(batch["rgb"], _restyle(batch))
+        miscount = _miscount(network.decode(network.levels(levels)), batch, loss)
+        distance = losses.cosine_distance(network.imitator(levels), batch["features"])
+        return {"loss": miscount + imitation * distance, "feature distance": distance}
+
+    return term
+
+
+def _miscount(density: Tensor, batch: Batch, loss: str) -> Tensor:
+    return (losses.COUNTING_LOSSES[loss](density, batch["density"]) * batch["weight"]).mean()
+
+
+def _restyle(batch: Batch) -> Restyle | None:
+    if "style share" not in batch:
+        return None
+    return partial(mix_styles, partners=batch["style partner"], shares=batch["style share"])
 
 
 def ranking_term(network: Callable[[Tensor], Tensor], weight: float) -> LossTerm:
@@ -66,3 +84,18 @@ def ranking_term(network: Callable[[Tensor], Tensor], weight: float) -> LossTerm
         return {"loss": weight * losses.ranking(means), "ranking spread": spread}
 
     return term
+
+
+def with_stored_statistics(term: LossTerm, network: nn.Module) -> LossTerm:
+    """For crops that are unlike the labelled ones. Their statistics would become those with which frames are served."""
+    learning = [layer for layer in network.modules() if isinstance(layer, nn.BatchNorm2d) and layer.training]
+
+    def spared(batch: Batch) -> Figures:
+        for layer in learning:
+            layer.eval()
+        figures = term(batch)
+        for layer in learning:
+            layer.train()
+        return figures
+
+    return spared

@@ -24,7 +24,7 @@ from train.teacher.windows import WINDOW
 Fraction = Annotated[float, Field(ge=0, le=1)]
 CropSide = Annotated[int, Field(ge=64, le=2048, multiple_of=32)]
 FRESH_STARTS = ("imagenet", "random")
-NOT_FOR_TEACHER = ("network", "start", "frozen_through", "fixed_statistics", "ranking", "cross_validate")
+NOT_FOR_TEACHER = ("network", "start", "frozen_through", "fixed_statistics", "ranking", "imitation", "cross_validate")
 PICTURE_MEMORY_GB, RANKING_WEIGHT = 8, 100
 
 
@@ -161,7 +161,7 @@ class Run(Strict):
 
 
 class Recipe(Run):
-    UNCHANGEABLE: ClassVar[set[str]] = {"network", "frozen_through", "teacher"}
+    UNCHANGEABLE: ClassVar[set[str]] = {"network", "frozen_through", "teacher", "imitation"}
 
     teacher: bool = False  # train the teacher, and not `network`
     network: Network = Network()
@@ -175,6 +175,7 @@ class Recipe(Run):
     tile: CropSide | None = None  # validate as the sum of tiles of this size, and not on whole pictures
     crops: Crops = Crops()
     loss: Literal["poisson", "weighted-poisson", "euclidean", "consistency"] = "poisson"
+    imitation: NonNegativeFloat = 0  # the weight of a loss for features that are unlike the teacher's
     batch: Annotated[int, Field(ge=2)] = 16
     validate_every: PositiveInt = 2000
     cross_validate: bool = False  # five runs, in which "{fold}" in a split is 0 to 4

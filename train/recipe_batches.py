@@ -11,13 +11,17 @@ from train.data.selection import select
 from train.data.unlabelled import VideoReader, find_stills
 from train.picture_store import PictureStore
 from train.recipe import Recipe
+from train.teacher.labelling import with_features
 
 
 class RecipeBatches:
     def __init__(self, recipe: Recipe, device: torch.device, videos: VideoReader) -> None:
         self._recipe, self._device = recipe, device
         store, ranking = PictureStore(device, recipe.picture_memory_gb), recipe.ranking
-        self.sources = [CropSource(select(data), data.zoom, data.share, data.weight, data.gain) for data in recipe.data]
+        self.sources = []
+        for data in recipe.data:
+            samples = with_features(select(data)) if recipe.imitation else select(data)
+            self.sources.append(CropSource(samples, data.zoom, data.share, data.weight, data.gain))
         self.stills = find_stills(ranking.pictures, videos) if ranking else []
 
         self._labelled: list[BatchPart] = []

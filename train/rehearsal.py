@@ -48,7 +48,7 @@ class Rehearsal:
         chosen = [(self._near[index], NEAR_ZOOMS) for index in random.host.integers(len(self._near), size=NEAR_CROPS)]
         chosen.append((self._distant[random.host.integers(len(self._distant))], DISTANT_ZOOMS))
         gains = np.array([self._near_balance.gain] * NEAR_CROPS + [self._distant_balance.gain])
-        rgb, _ = random_crops(chosen, CROPS, self._base.spec.stride, random)
+        rgb = random_crops(chosen, CROPS, self._base.spec.stride, random)["rgb"]
         return {"rehearsed": rgb, "rehearsed gain": to_device(gains[:, None, None], random.device)}
 
     def term(self, batch: Batch) -> Figures:

@@ -3,10 +3,12 @@
 import logging
 from collections.abc import Callable
 
+from torch import distributed
 from torch.utils.tensorboard import SummaryWriter
 
 from train.batches import Batches
 from train.checkpoint import TrainingState
+from train.cuda_graphs import GraphedStep
 from train.devices import rank
 from train.loop import Learn, StepReport, take_steps
 from train.recipe import Run
@@ -23,6 +25,8 @@ def fit(
     if run.checkpoint.exists():
         state.restore(run.checkpoint, run.digest)
         log.info("%s: going on from step %d", run.name, state.step)
+    if state.device.type == "cuda" and not distributed.is_initialized():
+        learn = GraphedStep(learn, state.optimizers, state.device)
     reports = take_steps(state, run.schedule, batches, learn)
     if rank():
         for _ in reports:

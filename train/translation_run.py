@@ -49,15 +49,17 @@ class UnpairedCrops:
         synthetic = [self.synthetic[index] for index in rng.integers(len(self.synthetic), size=self.count)]
         real = [self.real[index] for index in rng.integers(len(self.real), size=self.count)]
         return {
-            "synthetic": torch.stack([self._crop(self.store.labelled(sample), rng) for sample in synthetic]),
-            "real": torch.stack([self._crop(self.store.unlabelled(still), rng) for still in real]),
+            "synthetic": self._crops([self.store.labelled(sample) for sample in synthetic], rng),
+            "real": self._crops([self.store.unlabelled(still) for still in real], rng),
         }
 
-    def _crop(self, picture: HeldPicture, rng: np.random.Generator) -> Tensor:
+    def _crops(self, pictures: Sequence[HeldPicture], rng: np.random.Generator) -> Tensor:
+        return 2 * warp([each.rgb for each in pictures], [self._place(each, rng) for each in pictures]) - 1
+
+    def _place(self, picture: HeldPicture, rng: np.random.Generator) -> Placement:
         """On whole pixels, so that nothing is blurred."""
         room = np.maximum(picture.layout.size_xy - self.side, 0).astype(int)
-        centre = rng.integers(room + 1) + self.side / 2
-        return 2 * warp(picture.rgb, Placement(centre, np.diag([rng.choice([-1.0, 1.0]), 1]), self.side)) - 1
+        return Placement(rng.integers(room + 1) + self.side / 2, np.diag([rng.choice([-1.0, 1.0]), 1]), self.side)
 
 
 def train_translation(recipe: Translation, device: torch.device, videos: VideoReader, progress: Progress) -> Path:
@@ -68,7 +70,8 @@ def train_translation(recipe: Translation, device: torch.device, videos: VideoRe
     generators = nn.ModuleDict({domain: generator(spec.width, spec.residuals) for domain in OTHER})  # into a domain
     discriminators = nn.ModuleDict({domain: discriminator(spec.width) for domain in OTHER})
     both = nn.ModuleList([generators, discriminators]).to(device)
-    state = TrainingState(both, copy.deepcopy(both), [Adam(part.parameters(), betas=(0.5, 0.999)) for part in both])
+    optimizers: list[Optimizer] = [Adam(part.parameters(), betas=(0.5, 0.999), fused=True) for part in both]
+    state = TrainingState(both, copy.deepcopy(both), optimizers)
     batches = partial(draw_batch, [crops], recipe.seed, device=device)
     fit(state, recipe, batches, partial(_learn, spec, generators, discriminators, state.optimizers), progress)
     if not rank():
@@ -82,7 +85,7 @@ def _learn(
     discriminators: nn.ModuleDict,
     optimizers: Sequence[Optimizer],
     true: Batch,
-    learning_rate: float,
+    learning_rate: float | Tensor,
 ) -> Figures:
     def error(domain: str, pictures: Tensor, as_true: bool) -> Tensor:
         return (discriminators[domain](pictures) - float(as_true)).square().mean()  # type: ignore[no-any-return]

@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from tests.support.needs import need_module
 from train.data.datasets import read_dataset
 from train.data.placement import nested_boxes, place_crop
-from train.data.sample import NO_HEADS
+from train.data.sample import NO_HEADS, Sample
 from train.recipe import Crops
 
 need_module("torch")
@@ -15,7 +16,7 @@ import torch  # noqa: E402
 
 from train.augmentation import camera, colour  # noqa: E402
 from train.augmentation.crops import random_crops  # noqa: E402
-from train.augmentation.occlusion import occlude  # noqa: E402
+from train.augmentation.occlusion import hidden_parts, occlude  # noqa: E402
 from train.augmentation.randomness import Randomness  # noqa: E402
 from train.augmentation.warping import resize_box, to_bytes, warp  # noqa: E402
 from train.picture_store import PictureStore, hold  # noqa: E402
@@ -28,7 +29,7 @@ EVERY_CHANGE = dict.fromkeys(("photometric", "grey", "recolour", "sharpen", "ske
 def crop_of(rgb, heads, crops, zooms, seed):
     picture = hold(rgb, np.array(heads, np.float32), CPU)
     placement = place_crop(picture.layout, crops, zooms, np.random.default_rng(seed))
-    return warp(picture.rgb, placement).numpy(), placement.heads_inside(picture.layout.heads_xy)
+    return warp([picture.rgb], [placement])[0].numpy(), placement.heads_inside(picture.layout.heads_xy)
 
 
 @given(SEEDS, st.sampled_from([Crops(), Crops(skew=1), Crops(any_angle=1), Crops(sliding=True)]))
@@ -39,6 +40,25 @@ def test_heads_follow_the_picture_through_zoom_rotation_skew_and_flip(seed, crop
     for x, y in heads[((heads > 12) & (heads < 244)).all(axis=1)]:
         rows, columns = np.indices(crop.shape[1:]) + 0.5
         assert [np.average(axis, weights=crop[0]) for axis in (columns, rows)] == pytest.approx([x, y], abs=0.2)
+
+
+@given(SEEDS)
+def test_the_teachers_maps_follow_a_mirrored_picture_and_keep_their_people(tmp_path_factory, seed):
+    """Each white square is one person, and has the features 1."""
+    cells = np.zeros((16, 24), np.float32)
+    cells[4:8, 10:14] = 1
+    Image.fromarray(np.kron(cells, np.full((8, 8), 255)).astype(np.uint8)).save(
+        path := tmp_path_factory.getbasetemp() / "square.png"
+    )
+    features = cells[::2, ::2, None].astype(np.float16)
+    sample = Sample(path, NO_HEADS, input_pixels=128 * 192, teacher_density=cells / 16, teacher_features=features)
+    crops, zoom = Crops(size=256, any_angle=1, skew=1, photometric=0), 0.6 + seed % 10 / 10
+    crop = random_crops([(PictureStore(CPU).labelled(sample), (zoom, zoom))], crops, 8, Randomness([seed], CPU))
+    white = crop["rgb"][..., 0] / 255
+    assert crop["density"].sum().item() == pytest.approx(white.sum().item() / (32 * zoom) ** 2, rel=0.06)
+    for warped in (crop["density"], crop["features"]):
+        pooled = torch.nn.functional.adaptive_avg_pool2d(white, warped.shape[-1])
+        assert torch.cosine_similarity(pooled.flatten(), warped.flatten(), dim=0) > 0.9
 
 
 def test_a_crop_that_nothing_changes_has_the_pictures_own_pixels():
@@ -68,8 +88,9 @@ def test_each_ranked_crop_lies_inside_the_one_before(seed):
 @given(SEEDS)
 def test_an_occluder_takes_away_exactly_the_people_whom_it_hides(seed):
     crowd = torch.ones(2, 3, 128, 128)
-    rgb, density = occlude(crowd, torch.ones(2, 16, 16), torch.zeros_like(crowd), Randomness([seed], CPU))
-    torch.testing.assert_close(density, torch.nn.functional.avg_pool2d(rgb[:, 0], 8))
+    hidden = hidden_parts(2, 128, Randomness([seed], CPU))
+    rgb, density = (occlude(each, torch.zeros_like(each), hidden) for each in (crowd, torch.ones(2, 1, 16, 16)))
+    torch.testing.assert_close(density, torch.nn.functional.avg_pool2d(rgb[:, :1], 8))
     assert 0.25 < density.mean() < 0.95
 
 
@@ -105,7 +126,7 @@ def test_every_change_stays_on_the_pictures_device_and_never_reads_from_it(crowd
     monkeypatch.setattr(torch, "Generator", lambda _: on_host())
     pictures = [(hold(crowd.rgb, heads, meta), (1, 2)) for heads in (crowd.heads_xy[:5], NO_HEADS)] * 8
     crops = Crops(size=64, stripes=0.6, **EVERY_CHANGE)
-    rgb, density = random_crops(pictures, crops, 8, Randomness([0], meta))
+    rgb, density = random_crops(pictures, crops, 8, Randomness([0], meta)).values()
     assert (rgb.device, rgb.shape, density.device, density.shape) == (meta, (16, 64, 64, 3), meta, (16, 8, 8))
 
 

@@ -8,13 +8,16 @@ from torch.nn import functional
 from train.augmentation.randomness import Randomness
 
 
-def occlude(rgb: Tensor, density: Tensor, occluders: Tensor, random: Randomness) -> tuple[Tensor, Tensor]:
-    """Along a wavy edge. The density (crop, rows, columns) loses the people who are hidden."""
-    hills = random.hills(len(rgb), rgb.shape[-1])
+def hidden_parts(crops: int, side: int, random: Randomness) -> Tensor:
+    """1 on one side of a wavy edge, and 0 on the other."""
+    hills = random.hills(crops, side)
     deviation, mean = torch.std_mean(hills, (2, 3), keepdim=True)
-    hidden = (20 * ((hills - mean) / deviation - random.uniform(len(rgb), 0.1, 0.8))).clamp_(0, 1)
-    visible = 1 - functional.adaptive_avg_pool2d(hidden[:, 0], density.shape[-1])
-    return rgb.lerp(occluders, hidden), density * visible
+    return (20 * ((hills - mean) / deviation - random.uniform(crops, 0.1, 0.8))).clamp_(0, 1)
+
+
+def occlude(behind: Tensor, in_front: Tensor, hidden: Tensor) -> Tensor:
+    """Crops or their maps, so a density loses the people who are hidden."""
+    return behind.lerp(in_front, functional.adaptive_avg_pool2d(hidden, behind.shape[-1]))
 
 
 def stripes(crops: int, side: int, random: Randomness) -> Tensor:

@@ -1,31 +1,45 @@
-"""The pixels of a crop, from a picture that is uint8 (rows, columns, 3)."""
+"""The pixels of crops, and their maps, from pictures and maps that are (rows, columns, channels)."""
+
+from collections.abc import Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from train.data.placement import Placement
+from train.data.placement import Floats, Placement
 from train.devices import to_device
 
 
-def warp(picture: Tensor, placement: Placement) -> Tensor:
-    """(3, side, side), and black where the crop leaves the picture."""
-    inverse, side = np.linalg.inv(placement.linear), placement.side
-    # Only the part that the crop covers is converted to floats.
-    reach = np.abs(inverse).sum(axis=1) * side / 2 + 1
-    left, top = corner = np.floor(placement.centre_xy - reach).clip(0).astype(int)
-    right, bottom = np.ceil(placement.centre_xy + reach).astype(int)
-    part = picture[top:bottom, left:right].permute(2, 0, 1)[None].float()
+def warp(pictures: Sequence[Tensor], placements: Sequence[Placement]) -> Tensor:
+    """(crop, 3, side, side), from uint8."""
+    sizes_xy = np.array([picture.shape[1::-1] for picture in pictures], float)
+    return warp_maps(pictures, sizes_xy, placements, placements[0].side).div_(255)
 
-    # In `grid_sample`, the part's edges lie at -1 and 1.
-    half = np.array([part.shape[3], part.shape[2]]) / 2
-    offsets = np.arange(side) + 0.5 - side / 2
-    along_row = (inverse[:, :1] * offsets + (placement.centre_xy - corner)[:, None]) / half[:, None] - 1
-    along_column = inverse[:, 1:] * offsets / half[:, None]
-    across, down = to_device(np.stack([along_row, along_column]), picture.device)
-    grid = (across[:, None, :] + down[:, :, None]).permute(1, 2, 0)
-    return functional.grid_sample(part, grid[None], align_corners=False)[0].div_(255)
+
+def warp_maps(maps: Sequence[Tensor], sizes_xy: Floats, placements: Sequence[Placement], cells: int) -> Tensor:
+    """(crop, channels, cells, cells). Each map covers a picture of that size, at any resolution."""
+    side, device = placements[0].side, maps[0].device
+    scale = np.array([each.shape[1::-1] for each in maps]) / sizes_xy
+    inverse = np.linalg.inv([each.linear for each in placements]) * scale[:, :, None]
+    centre = np.array([each.centre_xy for each in placements]) * scale
+    # Only the part that a crop covers is converted to floats.
+    reach = np.abs(inverse).sum(axis=2) * side / 2 + 1
+    first, last = np.floor(centre - reach).clip(0), np.minimum(np.ceil(centre + reach), (sizes_xy * scale).round())
+
+    # In `grid_sample`, a part's edges lie at -1 and 1.
+    half = (last - first)[:, :, None] / 2
+    offsets = (np.arange(cells) + 0.5) * side / cells - side / 2
+    along_row = (inverse[..., :1] * offsets + (centre - first)[:, :, None]) / half - 1
+    across, down = to_device(np.stack([along_row, inverse[..., 1:] * offsets / half]), device)
+    grids = (across[:, :, None, :] + down[:, :, :, None]).permute(0, 2, 3, 1).split(1)
+
+    warped, boxes = [], np.hstack([first, last]).astype(int).tolist()
+    for source, (left, top, right, bottom), grid, placement in zip(maps, boxes, grids, placements, strict=True):
+        part = source[None, top:bottom, left:right].permute(0, 3, 1, 2).float()
+        padding = "reflection" if placement.mirrored else "zeros"
+        warped.append(functional.grid_sample(part, grid, padding_mode=padding, align_corners=False))
+    return torch.cat(warped)
 
 
 def resize_box(picture: Tensor, box: list[int], side: int) -> Tensor:

@@ -34,6 +34,7 @@ class Placement:
     centre_xy: Floats  # in the picture
     linear: Floats  # (2, 2)
     side: int
+    mirrored: bool = False  # beyond its edges the picture is reflected, and not black
 
     def heads_inside(self, heads_xy: Points) -> Points:
         moved = ((heads_xy - self.centre_xy) @ self.linear.T + self.side / 2).astype(np.float32)

@@ -15,12 +15,15 @@ from scipy.io.matlab import MatReadError
 from counting.errors import InputError
 from counting.formats import PICTURE_SUFFIXES
 from counting.pictures import read_picture
+from counting.runtimes.protocol import Density
 from counting.sizing import STANDARD_PIXELS, Rgb, fit
 
 Points = NDArray[np.float32]
+Features = NDArray[np.float16]  # unit vectors (rows, columns, FEATURE_CHANNELS)
 Picked = TypeVar("Picked")
 
 NO_HEADS: Points = np.zeros((0, 2), np.float32)
+FEATURE_CHANNELS, FEATURE_STRIDE = 96, 16
 MAX_LABEL_BYTES = 2**30
 MALFORMED = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError, SyntaxError, MatReadError)
 
@@ -47,6 +50,8 @@ class Sample:
     heads_xy: Points  # (people, 2), in the upright picture's pixels; a head may lie just outside it
     conditions: Conditions | None = None
     input_pixels: int = STANDARD_PIXELS  # the area at which its camera is counted
+    teacher_density: Density | None = None  # is learned instead of the heads, which were taken from it
+    teacher_features: Features | None = None
 
 
 Splits = dict[str, list[Sample]]

@@ -36,6 +36,7 @@ class CountingNetwork(nn.Module):
 
     scale: Tensor
     shift: Tensor
+    imitator: nn.Module  # only while a recipe with `imitation` trains it
 
     def __init__(self, spec: Network, pretrained: bool = False) -> None:
         super().__init__()
@@ -64,8 +65,11 @@ class CountingNetwork(nn.Module):
         return self.decode(self.fuse(rgb, restyle))
 
     def fuse(self, rgb: Tensor, restyle: Restyle | None = None) -> Tensor:
+        return self.levels(self.backbone_levels(rgb, restyle))  # type: ignore[no-any-return]
+
+    def backbone_levels(self, rgb: Tensor, restyle: Restyle | None = None) -> list[Tensor]:
         pixels = torch.addcmul(self.shift, rgb.float().permute(0, 3, 1, 2), self.scale)
-        return self.levels(self.backbone(pixels, restyle))  # type: ignore[no-any-return]
+        return self.backbone(pixels, restyle)  # type: ignore[no-any-return]
 
     def decode(self, fused: Tensor) -> Tensor:
         with torch.autocast(fused.device.type, enabled=False):

@@ -2,12 +2,14 @@
 
 import io
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from counting.bundle import checksum
 from counting.cores import usable_cores
@@ -31,24 +33,38 @@ def teacher_density(fitted: Rgb) -> Density:
 def model_labelled(samples: Sequence[Sample], pixels: int) -> list[Sample]:
     """For a recipe. The maps are cached, so that a run resumes at once."""
     labelled = []
-    for number, sample in enumerate(samples, start=1):
-        heads = propose_heads(_cached_density(sample.picture, pixels)) * upright_size(sample.picture)
-        labelled.append(replace(sample, heads_xy=as_points(heads)))
-        if number % LOG_EVERY == 0:
-            log.info("the teacher has labelled %d of %d pictures", number, len(samples))
+    for sample in _with_progress(samples):
+        density = _cached(teacher_density, sample.picture, pixels)
+        heads = as_points(propose_heads(density) * upright_size(sample.picture))
+        labelled.append(replace(sample, heads_xy=heads, teacher_density=density))
     return labelled
 
 
-def _cached_density(picture: Path, pixels: int) -> Density:
-    name = f"{checksum(picture.read_bytes())[:24]}-{pixels}"
+def with_features(samples: Sequence[Sample]) -> list[Sample]:
+    from train.teacher.features import teacher_features  # which needs PyTorch
+
+    return [
+        replace(sample, teacher_features=_cached(teacher_features, sample.picture, sample.input_pixels))
+        for sample in _with_progress(samples)
+    ]
+
+
+def _with_progress(samples: Sequence[Sample]) -> Iterator[Sample]:
+    for number, sample in enumerate(samples, start=1):
+        yield sample
+        if number % LOG_EVERY == 0:
+            log.info("the teacher has seen %d of %d pictures", number, len(samples))
+
+
+def _cached(map_of: Callable[[Rgb], NDArray[Any]], picture: Path, pixels: int) -> NDArray[Any]:
+    name = f"{map_of.__name__}-{checksum(picture.read_bytes())[:24]}-{pixels}"
     path = cache_folder() / f"teacher-{teacher_bundle().version}" / name
     if stored := read_cached(path):
         return np.asarray(np.load(io.BytesIO(stored)))
-    density = teacher_density(fit(read_picture(picture), pixels))
-    file = io.BytesIO()
-    np.save(file, density)
+    made, file = map_of(fit(read_picture(picture), pixels)), io.BytesIO()
+    np.save(file, made)
     store_cached(path, file.getvalue())
-    return density
+    return made
 
 
 @cache

@@ -84,8 +84,7 @@ class TeacherNetwork(nn.Module):
         ]
 
     def forward(self, rgb: Tensor) -> Tensor:
-        pixels = torch.addcmul(self.shift, rgb.float().permute(0, 3, 1, 2), self.scale)
-        pixels = functional.interpolate(pixels, size=PATCH * TOKENS, mode="bilinear")
+        pixels = self._pixels(rgb)
         tapped = self.vit.forward_intermediates(pixels, TAPPED_BLOCKS, intermediates_only=True, output_fmt="NLC")
         maps = [
             functional.layer_norm(tokens, tokens.shape[-1:]).unflatten(1, (TOKENS, TOKENS)).permute(0, 3, 1, 2)
@@ -95,3 +94,12 @@ class TeacherNetwork(nn.Module):
         fused = self.decoder(sum(level(pair) for level, pair in zip(self.levels, pairs, strict=True)))
         with torch.autocast(fused.device.type, enabled=False):
             return torch.exp(self.output(fused.float()))[:, 0]
+
+    def last_tokens(self, rgb: Tensor) -> Tensor:
+        """(window, 32, 32, channels)."""
+        tokens: Tensor = self.vit.forward_features(self._pixels(rgb))[:, -(TOKENS**2) :]
+        return tokens.reshape(len(rgb), TOKENS, TOKENS, -1)
+
+    def _pixels(self, rgb: Tensor) -> Tensor:
+        pixels = torch.addcmul(self.shift, rgb.float().permute(0, 3, 1, 2), self.scale)
+        return functional.interpolate(pixels, size=PATCH * TOKENS, mode="bilinear")

@@ -34,7 +34,7 @@ def train_teacher(recipe: Recipe, device: torch.device, videos: VideoReader, pro
     own = nn.ParameterList(learned.values())  # so that a checkpoint leaves out the backbone's 350 MB
     state = TrainingState(own, copy.deepcopy(own), build_optimizers(own, recipe.schedule))
 
-    def density(windows: Tensor) -> Tensor:
+    def density(windows: Tensor, restyle: None) -> Tensor:
         return torch.log1p(teacher(windows))
 
     validator = Validator(recipe, partial(count_by_windows, network=partial(count_windows, teacher)))

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Callable
 from itertools import product
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from counting.runtimes.protocol import Density
 from counting.sizing import Rgb, Size, resize
@@ -20,22 +22,31 @@ PADDING_GREY = 115
 
 
 def count_by_windows(rgb: Rgb, network: Callable[[Rgb], Density]) -> Density:
-    """People per cell. Where windows overlap, each counts for less toward its edge."""
+    """People per cell."""
+    whole = blend_windows(rgb, lambda windows: np.log1p(network(windows)))
+    return _with_shape(whole, rgb.shape[0] // STRIDE, rgb.shape[1] // STRIDE)
+
+
+def blend_windows(rgb: Rgb, maps_of: Callable[[Rgb], NDArray[Any]]) -> NDArray[np.float32]:
+    """One map (..., rows, columns) from those of the windows. Where they overlap, each counts for less toward its edge.
+
+    It covers the picture, but may have been stretched a little.
+    """
     size = Size(*map(_fitted, rgb.shape[1::-1]))
     margins = ((0, max(WINDOW - size.height, 0)), (0, max(WINDOW - size.width, 0)), (0, 0))
     padded = np.pad(resize(rgb, size), margins, constant_values=PADDING_GREY)
     corners = list(product(*map(_starts, padded.shape[:2])))
     windows = np.stack([padded[STRIDE * row :, STRIDE * column :][:WINDOW, :WINDOW] for row, column in corners])
 
-    densities = np.log1p(network(windows))
+    maps = maps_of(windows)
     ramp = np.minimum(np.minimum(np.arange(CELLS), np.arange(CELLS)[::-1]) + 0.5, BLEND_CELLS) ** 2
-    weight = np.outer(ramp, ramp)
-    total, weights = np.zeros((2, padded.shape[0] // STRIDE, padded.shape[1] // STRIDE))
-    for (row, column), density in zip(corners, densities, strict=True):
-        total[row : row + CELLS, column : column + CELLS] += weight * density
+    weight = np.outer(ramp, ramp).astype(np.float32)
+    weights = np.zeros((padded.shape[0] // STRIDE, padded.shape[1] // STRIDE), np.float32)
+    total = np.zeros((*maps.shape[1:-2], *weights.shape), np.float32)
+    for (row, column), of_window in zip(corners, maps, strict=True):
+        total[..., row : row + CELLS, column : column + CELLS] += weight * of_window
         weights[row : row + CELLS, column : column + CELLS] += weight
-    whole = (total / weights)[: size.height // STRIDE, : size.width // STRIDE]
-    return _with_shape(whole.astype(np.float32), rgb.shape[0] // STRIDE, rgb.shape[1] // STRIDE)
+    return (total / weights)[..., : size.height // STRIDE, : size.width // STRIDE]
 
 
 def _fitted(side: int) -> int:
