@@ -1,4 +1,4 @@
-"""A model as it is served, on public sets and on spoilt pictures: python -m benchmarks.accuracy"""
+"""A model as it is served, on public sets and on degraded pictures: python -m benchmarks.accuracy"""
 
 import argparse
 from collections.abc import Callable, Iterator, Sequence
@@ -35,7 +35,7 @@ def samples_of(name: str) -> list[Sample]:
 def turned(rgb: Rgb, degrees: float) -> Rgb:
     """At its input size, on a black ground that holds all of it."""
     picture = Image.fromarray(fit(rgb)).rotate(degrees, Image.Resampling.BICUBIC, expand=True)
-    return np.pad(picture, ((0, -picture.height % SIDE_STEP), (0, -picture.width % SIDE_STEP), (0, 0)))
+    return np.pad(np.asarray(picture), ((0, -picture.height % SIDE_STEP), (0, -picture.width % SIDE_STEP), (0, 0)))
 
 
 def h264(rgb: Rgb) -> Rgb:
@@ -50,7 +50,7 @@ def dim(rgb: Rgb) -> Rgb:
     return np.clip(0.35 * rgb + np.random.default_rng(0).normal(0, 4, (*rgb.shape[:2], 1)), 0, 255).astype(np.uint8)
 
 
-SPOILS: dict[str, Callable[[Rgb], Rgb]] = {
+DEGRADATIONS: dict[str, Callable[[Rgb], Rgb]] = {
     "as it is": lambda rgb: rgb,
     "H.264, quantiser 32": h264,
     "half resolution": lambda rgb: cv2.resize(rgb, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA),
@@ -64,8 +64,10 @@ SPOILS: dict[str, Callable[[Rgb], Rgb]] = {
 PARTS = {"portrait: the middle 432x768": (296, 0, 728, 768), "close up: the nearest 512x384": (256, 384, 768, 768)}
 
 
-def counts(counter: Counter, samples: Sequence[Sample], spoil: str = "as it is") -> tuple[list[float], list[int]]:
-    counted = counter.map(lambda sample: counter.count(SPOILS[spoil](read_picture(sample.picture))).people, samples)
+def counts(counter: Counter, samples: Sequence[Sample], degradation: str = "as it is") -> tuple[list[float], list[int]]:
+    counted = counter.map(
+        lambda sample: counter.count(DEGRADATIONS[degradation](read_picture(sample.picture))).people, samples
+    )
     return list(counted), [len(sample.heads_xy) for sample in samples]
 
 
@@ -77,14 +79,14 @@ def set_rows(counter: Counter, names: Sequence[str]) -> Iterator[tuple[object, .
         yield name, overall.images, overall.mean_people, overall.mae, overall.rmse, *shares
 
 
-def spoilt_rows(model: str, counter: Counter, every: int) -> Iterator[tuple[object, ...]]:
+def degraded_rows(model: str, counter: Counter, every: int) -> Iterator[tuple[object, ...]]:
     samples = read_dataset(DATA / SETS[0])[::every]
-    runs = [(spoil, counter, spoil) for spoil in SPOILS]
+    runs = [(degradation, counter, degradation) for degradation in DEGRADATIONS]
     runs.append(("FP32 instead of INT8", Counter(model, "cpu", precision="float", parallel=True), "as it is"))
     smaller = Counter(model, "cpu", precision="int8", input_pixels=768 * 576, parallel=True)
     runs.append(("input_pixels: 442368", smaller, "as it is"))
-    for name, each, spoil in runs:
-        yield _row(name, *counts(each, samples, spoil))
+    for name, each, degradation in runs:
+        yield _row(name, *counts(each, samples, degradation))
     for name, (left, top, right, bottom) in PARTS.items():
         counted = counter.count_all(read_picture(sample.picture)[top:bottom, left:right] for sample in samples)
         inside = (((s.heads_xy >= (left, top)) & (s.heads_xy < (right, bottom))).all(axis=1) for s in samples)
@@ -110,7 +112,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", nargs="?", default="fast")
     parser.add_argument("--sets", nargs="*", default=[*SETS, NOBODY])
-    parser.add_argument("--every", type=int, default=4, help="of B's test pictures, one is spoilt; 0 for none")
+    parser.add_argument("--every", type=int, default=4, help="of B's test pictures, one is degraded; 0 for none")
     given = parser.parse_args()
     served = Counter(given.model, "cpu", precision="int8", parallel=True)
     headings = ["set", "pictures", "mean people", "MAE", "RMSE", "bias", "bias, densest quarter"]
@@ -118,6 +120,6 @@ if __name__ == "__main__":
     if given.every:
         print_table(
             ["pictures of B", "mean people", "MAE", "median error", "bias"],
-            spoilt_rows(given.model, served, given.every),
+            degraded_rows(given.model, served, given.every),
         )
         print_table(["count kept", *(f"{degrees}°" for degrees in ANGLES)], turned_rows(served, SETS[:3]))

@@ -25,7 +25,7 @@ class GraphedStep:
     """Takes the steps that `learn` would. Batches with the same parts must have the same shapes."""
 
     def __init__(self, learn: Learn, optimizers: Iterable[Optimizer], device: torch.device) -> None:
-        self._learn, self._stream = learn, torch.cuda.Stream(device)  # type: ignore[no-untyped-call]
+        self._learn, self._stream = learn, torch.cuda.Stream(device)
         self._learning_rate = torch.zeros((), device=device)
         self._warmed: Counter[tuple[str, ...]] = Counter()
         self._recordings: dict[tuple[str, ...], _Recording] = {}

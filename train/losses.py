@@ -63,7 +63,7 @@ COUNTING_LOSSES = {
 
 def cosine_distance(guessed: Tensor, features: Tensor) -> Tensor:
     """Of unit vectors along the channels. Where a crop has no features they are zero, and cost nothing."""
-    return (features.norm(dim=1) - (guessed * features).sum(1)).mean()
+    return torch.mean(features.norm(dim=1) - (guessed * features).sum(1))
 
 
 def ranking(mean_density: Tensor) -> Tensor:

@@ -123,9 +123,9 @@ class Schedule(Strict):
     weight_decay: NonNegativeFloat = 0.02
     clip: PositiveFloat = 100  # the gradient's largest norm
     warm_up: NonNegativeInt = 60
-    decay: Fraction = 0.7  # the last part of the run, over which the rate falls
-    floor: Fraction = 0  # the share of the rate to which it falls
-    factor: Annotated[float, Field(gt=0, le=1)] = 1  # by which the rate also drops, every `factor_every` steps
+    decay: Fraction = 0.7  # the last part of the run, over which the learning rate falls
+    floor: Fraction = 0  # the share of the learning rate to which it falls
+    factor: Annotated[float, Field(gt=0, le=1)] = 1  # by which it also drops, every `factor_every` steps
     factor_every: PositiveInt = 1000
     average: Annotated[float, Field(ge=0, lt=1)] = 0.995
 

@@ -47,7 +47,16 @@ class Reading:
         (Reading(1, 1, dense=-38), Reading(dense=-29), [DENSE]),
         (Reading(1, 1, dense=np.nan), Reading(), [DENSE]),
     ],
-    ids=["better", "within noise", "the same", "one camera worse", "forgetful", "ghosts", "creeping", "not a number"],
+    ids=[
+        "better",
+        "within noise",
+        "the same",
+        "one camera worse",
+        "forgetful",
+        "false positives",
+        "creeping",
+        "not a number",
+    ],
 )
 def test_a_candidate_must_be_better_overall_and_no_worse_anywhere(candidate, live, failed):
     assert [each.subject for each in compare(candidate, live, Reading(), TRIALS) if not each.passed] == failed

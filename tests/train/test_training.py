@@ -143,8 +143,8 @@ def test_a_graph_that_counts_otherwise_fails_the_parity_proof(shipped, scenes):
         prove_parity(shipped, {"fp16.onnx": graph.SerializeToString()}, samples)
 
 
-@pytest.mark.parametrize(("model", "most_gmac"), [("fast", 4), ("accurate", 25)])
-def test_the_shipped_graphs_weights_and_recipe_belong_together(model, most_gmac):
+@pytest.mark.parametrize(("model", "max_gmac"), [("fast", 4), ("accurate", 25)])
+def test_the_shipped_graphs_weights_and_recipe_belong_together(model, max_gmac):
     bundle, recipe = open_bundle(model), load_stages(ROOT / f"train/recipes/{model}.yaml")[-1]
     network = load_network(bundle).eval()
     graphs = {path.name: bundle.read(path.name) for path in bundle.folder.glob("*.onnx")}
@@ -153,7 +153,7 @@ def test_the_shipped_graphs_weights_and_recipe_belong_together(model, most_gmac)
     assert (network.spec, bundle.card["training"]["steps"]) == (recipe.network, recipe.schedule.steps)
     with FlopCounterMode(display=False) as flops:
         network(torch.zeros(1, 256, 256, 3, dtype=torch.uint8))
-    assert 12 * flops.get_total_flops() / 2e9 <= most_gmac  # at 1024x768
+    assert 12 * flops.get_total_flops() / 2e9 <= max_gmac  # at 1024x768
 
 
 def test_the_shipped_bundles_stay_under_30_mb():

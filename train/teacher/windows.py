@@ -46,7 +46,8 @@ def blend_windows(rgb: Rgb, maps_of: Callable[[Rgb], NDArray[Any]]) -> NDArray[n
     for (row, column), of_window in zip(corners, maps, strict=True):
         total[..., row : row + CELLS, column : column + CELLS] += weight * of_window
         weights[row : row + CELLS, column : column + CELLS] += weight
-    return (total / weights)[..., : size.height // STRIDE, : size.width // STRIDE]
+    total /= weights
+    return total[..., : size.height // STRIDE, : size.width // STRIDE]
 
 
 def _fitted(side: int) -> int:
