@@ -60,8 +60,17 @@ class TrainingState:
             prefix = f"optimizer{number}:"
             state = {int(key.removeprefix(prefix)): value for key, value in groups.items() if key.startswith(prefix)}
             optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
+            _match_layouts(optimizer)
         self.step, self.cpu_seconds = int(facts["step"]), float(facts["cpu"])
         self.seconds = float(facts.get("seconds", 0))  # older checkpoints have none
+
+
+def _match_layouts(optimizer: Optimizer) -> None:
+    """A file's tensors are contiguous, and a fused optimiser takes them to be laid out as their parameters are."""
+    for parameter, state in optimizer.state.items():
+        for name, tensor in state.items():
+            if tensor.shape == parameter.shape:
+                state[name] = torch.empty_like(parameter).copy_(tensor)
 
 
 def read_groups(path: Path) -> dict[str, dict[str, Tensor]]:

@@ -153,6 +153,17 @@ def test_the_ranking_schedules(recipe_file, scenes, schedule, kinds):
     assert "".join(" LRB"[("rgb" in batches(step)) + 2 * ("nested" in batches(step))] for step in range(5)) == kinds
 
 
+def test_ranked_crops_leave_the_batch_statistics_to_the_labelled_ones(recipe_file, trained, scenes, tmp_path):
+    trained(recipe_file(1, "plain"))
+    trained(recipe_file(1, "ranked", ranking=ranked(scenes, "joint")))
+    plain, with_ranking = (
+        {name: each for name, each in read_groups(path)["network"].items() if "running" in name}
+        for path in (tmp_path / run / "checkpoint.safetensors" for run in ("plain", "ranked"))
+    )
+    assert plain
+    torch.testing.assert_close(plain, with_ranking)
+
+
 def test_a_chain_hands_its_weights_on_and_resumes_in_the_middle(recipe_file, trained, scenes, tmp_path):
     def weights(stage):
         return read_groups(tmp_path / stage / "checkpoint.safetensors")["average"]["decoder.0.weight"]
