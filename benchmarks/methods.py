@@ -30,7 +30,7 @@ class Comparison:
     data: Path
     runs: Path
     split: str = "test"
-    steps: int = 1200  # on labels, in every arm. Ranking, pretraining and translation come on top
+    steps: int = 800  # on labels, in every arm. Ranking, pretraining and translation come on top
     side: int = 384
     ranking_weight: float = 100
     ssim_weight: float = 2
@@ -85,7 +85,7 @@ class Comparison:
             scored = {"split": self.split} if stage is stages[-1] else {"limit": 1}
             counter = {
                 "frozen_through": "blocks.0",
-                "crops": {"size": self.side, "photometric": 0},
+                "crops": {"size": self.side, "photometric": 0, "near_head": 0},
                 "validation": {"B": {"path": self.part_b} | scored},
                 "validate_every": 10**6,
                 "compile": False,

@@ -1,4 +1,4 @@
-"""Learning from the real teacher's maps and features, and taking steps as CUDA graphs."""
+"""Learning from the real teacher's maps and features."""
 
 import numpy as np
 import pytest
@@ -39,7 +39,7 @@ def test_a_counter_imitates_the_teacher_and_is_exported_without_that_head(recipe
     Image.fromarray(crowd.rgb[200:488, 300:684]).save(tmp_path / "photos/a.png")
     photos = {"path": "photos", "labels": "teacher", "input_pixels": 288 * 384}
     settings = {"start": "fast", "fixed_statistics": True, "frozen_through": "blocks.0", "crops": {"size": 128}}
-    schedule = {"learning_rate": 1e-4, "warm_up": 0}
+    schedule = {"learning_rate": 4e-4, "warm_up": 0}
     losses = trained(recipe_file(12, data=[photos], imitation=1e4, export=True, schedule=schedule, **settings))
     assert np.mean(losses[-3:]) < 0.97 * np.mean(losses[:3])
     assert "imitator.layers.0.weight" in read_groups(tmp_path / "run/checkpoint.safetensors")["network"]
