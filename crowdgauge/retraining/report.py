@@ -1,10 +1,10 @@
 """What a retraining found, as a page with plots, and as JSON."""
 
+import base64
 import io
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
-from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from counting.bundle import Bundle
 from counting.files import write_folder
 from crowdgauge.models.gate import AGREEMENT, DENSE, OVERALL, Comparison
 from crowdgauge.retraining.outcome import FORMAT, PLOTS, SUMMARY, Outcome
+from crowdgauge.templates import render
 
 COLOURS = {"live": "#8a94a3", "candidate": "#1f77d0"}
 MAX_BARS = 20
@@ -34,22 +35,9 @@ def write_report(
     ]
     models = {"candidate": f"{candidate.name} ({candidate.version})", "live": f"{live.name} ({live.version})"}
     summary = {"v": FORMAT, "result": outcome.result, **models, "comparisons": rows, "unjudged_cameras": unjudged}
-    table = "".join(
-        f"<tr><td>{escape(row['subject'])}<td>{len(row['true'])}<td>{row['live_mae']:.2f}<td>{row['candidate_mae']:.2f}"
-        f"<td>{row['allowed_mae']:.2f}<td>{'passed' if row['passed'] else '<b>failed</b>'}"
-        for row in rows
-    )
-    page = f"""<!doctype html><meta charset="utf-8"><title>Retraining: {outcome.result}</title>
-<body style="font-family: system-ui; max-width: 64rem; margin: auto"><h1>Retraining: {outcome.result}</h1>
-<p>{escape(models["candidate"])}, after {candidate.card["training"]["steps"]} steps, against {escape(models["live"])}.
-<table cellpadding="6"><tr><th><th>frames<th>live model<th>candidate's<th>must be under<th>{table}</table>
-<p>Each figure is a mean error, in people. In a model-labelled row it is only the mean difference from the teacher's
-counts, which is not accuracy.
-<p>Cameras with no held-out label, whose error is not known: {escape(", ".join(unjudged)) or "none"}.
-<p><img src="{PLOTS}" width="100%" alt="Counted against true people, and the mean errors">"""
-    write_folder(
-        folder, {SUMMARY: json.dumps(summary).encode(), PLOTS: _plots(comparisons), "report.html": page.encode()}
-    )
+    plots, steps = _plots(comparisons), candidate.card["training"]["steps"]
+    page = render("retraining.html", **summary, steps=steps, plots_base64=base64.b64encode(plots).decode())
+    write_folder(folder, {SUMMARY: json.dumps(summary).encode(), PLOTS: plots, "report.html": page.encode()})
 
 
 def _plots(comparisons: Sequence[Comparison]) -> bytes:
