@@ -124,6 +124,4 @@ if __name__ == "__main__":
     given = {name: value for name, value in vars(parser.parse_args()).items() if value is not None}
     arms, seeds, jobs = given.pop("arms", None), given.pop("seeds"), given.pop("jobs")
     comparison = Comparison(given.pop("data").resolve(), given.pop("runs").resolve(), **given)
-    print_table(
-        ["arm", "MAE", "its deviation", "bias"], rows(comparison, arms or list(comparison.arms()), seeds, jobs)
-    )
+    print_table(["arm", "MAE", "its deviation", "bias"], rows(comparison, arms or list(comparison.arms()), seeds, jobs))

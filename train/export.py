@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from safetensors.torch import save
-from torch import nn
+from torch import Tensor, nn
 
 from counting.bundle import CARD, FORMAT, FP16_GRAPH, INT8_CPU_GRAPH, INT8_GPU_GRAPH, WEIGHTS, checksum
 from counting.cores import usable_cores
@@ -37,6 +37,8 @@ def export(
 ) -> None:
     """`card` holds what the trainer knows; checksums, accuracy and the parity on `proof` are added here."""
     network = copy.deepcopy(network).cpu().eval()
+    weights = _with_half_kernels(network)
+    network.load_state_dict(weights)
     graph = trace(network)
     quantiser = Quantiser(graph, calibration)
     files = {
@@ -49,11 +51,19 @@ def export(
         name: asdict(score(_counts(files[INT8_CPU_GRAPH], map(_fitted, samples)), [len(s.heads_xy) for s in samples]))
         for name, samples in validation.items()
     }
-    files[WEIGHTS] = save({name: tensor.contiguous() for name, tensor in network.state_dict().items()})
+    files[WEIGHTS] = save(weights)
     measured = {"parity": parity, "validation": accuracy, "sha256": {name: checksum(files[name]) for name in files}}
     files[CARD] = json.dumps({"format": FORMAT, **card, **measured}, indent=2).encode() + b"\n"
 
     write_folder(folder, files)
+
+
+def _with_half_kernels(network: nn.Module) -> dict[str, Tensor]:
+    """Kernels are nearly all of the weights, and FP16 is precise enough for them."""
+    kernels = {name for name, parameter in network.named_parameters() if parameter.ndim == 4}
+    return {
+        name: (each.half() if name in kernels else each).contiguous() for name, each in network.state_dict().items()
+    }
 
 
 def prove_parity(network: nn.Module, graphs: Mapping[str, bytes], pictures: Sequence[Rgb]) -> dict[str, float]:
