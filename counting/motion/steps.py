@@ -7,7 +7,6 @@ for less the further it is from its sample, so that together they count once. No
 from dataclasses import dataclass
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
 
 from counting.geometry.polygons import Floats
@@ -66,6 +65,8 @@ def _pairs(
 ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Where there is room to turn, extrapolation is poor, but it is plain which peak has gone where."""
     one, other = (np.flatnonzero(_has_room(movers)) for movers in (before, after))
+    if not (len(one) and len(other)):
+        return one[:0], other[:0]
     start, first, second = before.position_m[one, None], before.velocity_m_s[one, None], after.velocity_m_s[other]
     depth, foreshortening = plane.depth_at(start)
     weight_of_depth = foreshortening.clip(MIN_FORESHORTENING, 1)
@@ -75,10 +76,14 @@ def _pairs(
         return np.asarray(np.hypot((error / depth).real * weight_of_depth, (error / depth).imag))
 
     mean = (after.position_m[other] - start) / interval_s
-    misfit = np.fmin(np.hypot(size(mean - (first + second) / 2), TURN_WEIGHT * size(second - first)), MAX_MISFIT_M_S)
-    rows, columns = scipy.optimize.linear_sum_assignment(misfit**2)
-    fits = (misfit[rows, columns] < MAX_MISFIT_M_S) & (before.walks[one[rows]] | after.walks[other[columns]])
-    return one[rows[fits]], other[columns[fits]]
+    misfit = np.hypot(size(mean - (first + second) / 2), TURN_WEIGHT * size(second - first))
+    matched: dict[int, int] = {}
+    for row, column in np.argwhere(misfit < MAX_MISFIT_M_S)[misfit[misfit < MAX_MISFIT_M_S].argsort()].tolist():
+        if row not in matched and column not in matched.values():
+            matched[row] = column
+    one, other = one[list(matched)], other[list(matched.values())]
+    walks = before.walks[one] | after.walks[other]
+    return one[walks], other[walks]
 
 
 def _has_room(movers: Movers) -> NDArray[np.bool_]:
