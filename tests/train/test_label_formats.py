@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from PIL import Image
 from scipy.io import savemat
-from train.data.batches import select
 
 from counting.errors import InputError
 from tests.support.needs import need_data
