@@ -64,6 +64,16 @@ def test_probe_puts_the_smallest_sound_stream_in_its_block_and_shows_the_saving(
     assert yaml.safe_load(block)["cameras"]["camera-1"]["url"] == f"{base}/103"
 
 
+def test_check_compares_each_cameras_streams_only_when_asked(streams, tmp_path):
+    with camera_with(streams, **{"102": "good"}) as camera:
+        base = camera.url.removesuffix("/live") + CHANNELS
+        cameras = {"gate": {"url": f"{base}/101", "username": USER, "password": PASSWORD}, "clip": "clip.mp4"}
+        (config := tmp_path / "site.yaml").write_text(yaml.safe_dump({"cameras": cameras}))
+        assert (CliRunner().invoke(app, ["check", str(config)]).exit_code, camera.connections) == (0, 0)
+        found = json.loads(CliRunner().invoke(app, ["check", str(config), "--streams", "--json"]).stdout)["cameras"]
+    assert (found["gate"]["smaller_streams"]["best"], found["clip"]["smaller_streams"]) == (f"{base}/102", None)
+
+
 def test_streams_that_onvif_offers_are_refused_if_they_are_soft_or_show_another_view(streams, monkeypatch, tmp_path):
     with camera_with(streams, soft="soft", cropped="cropped", other="good") as camera:
         offered = [("a", 2560, 1440, camera.url), ("b", 1280, 720, f"{camera.url}/other")]
