@@ -48,6 +48,7 @@ class Bitstream:
         self.extradata = context.extradata or None  # what the decoder should be opened with
         self._syntax = SYNTAXES.get(context.codec.canonical_name)
         self._length_size = 0  # Annex B has start codes in place of lengths
+        self.slice_start = b""  # the first bytes of the last packet's picture
         self._known: dict[bytes, None] = {}  # the newest last
         self._at_keyframe: list[bytes] = []
         self._primed: tuple[VideoCodecContext, list[bytes]] | None = None
@@ -83,9 +84,11 @@ class Bitstream:
         return float(self._container_aspect or context.sample_aspect_ratio or 1)
 
     def _inspect_units(self, data: memoryview, syntax: Syntax) -> None:
-        for unit in self._units_before_picture(data, syntax):
+        for unit in self._units_up_to_picture(data, syntax):
             kind = syntax.kind_of(unit[0])
-            if kind == syntax.sei and not _is_needed_sei(bytes(unit[syntax.header_bytes :])):
+            if kind in syntax.slices:
+                self.slice_start = bytes(unit[:16])
+            elif kind == syntax.sei and not _is_needed_sei(bytes(unit[syntax.header_bytes :])):
                 unit[0] = syntax.filler_byte
             elif kind in syntax.parameter_sets and len(unit) <= MAX_PARAMETER_SET_BYTES:
                 self._known.pop(content := bytes(unit).rstrip(b"\0"), None)
@@ -93,9 +96,12 @@ class Bitstream:
                 if len(self._known) > MAX_PARAMETER_SETS:
                     del self._known[next(iter(self._known))]
 
-    def _units_before_picture(self, data: memoryview, syntax: Syntax) -> Iterator[memoryview]:
+    def _units_up_to_picture(self, data: memoryview, syntax: Syntax) -> Iterator[memoryview]:
         end = 0
-        while (start := self._unit_start(data, end)) < len(data) and syntax.kind_of(data[start]) not in syntax.slices:
+        while (start := self._unit_start(data, end)) < len(data):
+            if syntax.kind_of(data[start]) in syntax.slices:
+                yield data[start:]
+                return
             if self._length_size:
                 end = start + int.from_bytes(data[end:start])
             else:

@@ -12,8 +12,9 @@ from av.video.codeccontext import VideoCodecContext
 
 from ingest.bitstream import Bitstream
 from ingest.connection import MAX_PIXELS, Packet
-from ingest.h264 import Continuity
-from ingest.hevc import decode_guarded
+from ingest.ffmpeg_log import logged_damage
+from ingest.h264 import Continuity, is_plain_intra
+from ingest.hevc import guarded
 from ingest.timing import KeyframeRhythm
 
 log = logging.getLogger(__name__)
@@ -23,7 +24,8 @@ MAX_UNFILTERED_PICTURES = 16  # after a keyframe; the error grows with each
 GPU_CODECS = ("h264", "hevc")
 # All cameras share the device's primary context, since one of their own would take about 400 MB each.
 # FFmpeg may not fall back by itself, or we could not tell which decoder is at work.
-CUDA = HWAccel("cuda", allow_software_fallback=False, options={"primary_ctx": "1"})
+# Pictures stay on the GPU until they are scaled, since most are decoded only for the sake of later ones.
+CUDA = HWAccel("cuda", allow_software_fallback=False, options={"primary_ctx": "1"}, is_hw_owned=True)
 
 
 class Decoder:
@@ -42,7 +44,6 @@ class Decoder:
         self._held_bytes = 0
         self._skipped = False  # packets were left out, so the context's state is of no use
         self._restart_pts: int | None = None
-        self._open_groups = False
         self._keyframes_stand_alone = True
         self.intact = False  # every packet since the last keyframe is here, and sound
         self.damaged = 0
@@ -67,6 +68,7 @@ class Decoder:
                     self._skipped = True
                 self._forget()
                 self._choose_loop_filter()
+                self._allow_open_group()
             self.intact = True
         if self.intact:
             self._held.append(packet)
@@ -107,6 +109,12 @@ class Decoder:
             self._loop_filter, self._skipped = wanted, True
             self._context = self._open(gpu=False)
 
+    def _allow_open_group(self) -> None:
+        """Entering one, FFmpeg objects to references that nothing uses. Less strict, it still logs real damage."""
+        if self._strict and self.codec == "h264" and is_plain_intra(self._bitstream.slice_start):
+            self._strict, self._skipped = False, True
+            self._context = self._open(self._context.is_hwaccel)
+
     def _decode(self, show_last: bool) -> av.VideoFrame | None:
         held, frame = self._held, None
         self._forget()
@@ -136,18 +144,17 @@ class Decoder:
                 log.warning("decoding on the CPU: the GPU cannot decode this stream (%s)", error.strerror)
                 self._context = self._open(gpu=False)
                 return self._run(packet)
-            if self._strict and self._open_groups and self.codec == "h264":
-                # Entering an open group, FFmpeg objects to references that nothing uses. It still flags real damage.
-                self._strict = False
-                self._context = self._open(self._context.is_hwaccel)
         self.damaged += 1
         self.abandon()
         return None
 
     def _frames_of(self, packet: "Packet | None") -> list[av.VideoFrame] | None:
+        """None if it is damaged. Its flag may come too late, as B-frames that build on it are shown first."""
         if packet is not None and self.codec == "hevc" and not self._context.is_hwaccel:
-            return decode_guarded(self._context, packet)
-        return self._context.decode(packet)
+            packet = packet if self._context.extradata else guarded(packet)
+        logged_damage()
+        frames = self._context.decode(packet)
+        return None if logged_damage() else frames
 
     def _is_sound(self, packet: Packet) -> bool:
         continuity = self._continuity
@@ -160,7 +167,6 @@ class Decoder:
         if packet.pts is None or not 0 < (self._restart_pts - packet.pts) * packet.time_base < 1:
             self._restart_pts = None
             return False
-        self._open_groups = True
         return True
 
     def _forget(self) -> None:

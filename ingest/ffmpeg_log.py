@@ -14,7 +14,7 @@ MAX_WITH_GAPS_IN_A_ROW = 40  # pictures
 
 class _Unseen(threading.local):
     lost_packets = False
-    impossible_value = False
+    damage = False
 
 
 class _Listener(logging.Handler):
@@ -22,8 +22,8 @@ class _Listener(logging.Handler):
         line = str(record.msg)
         if line.startswith("RTP:"):  # "missed N packets", "bad cseq" or "dropping old packet"
             _unseen.lost_packets = True
-        elif line.startswith("CABAC_MAX_BIN"):
-            _unseen.impossible_value = True
+        elif line.startswith(("CABAC_MAX_BIN", "error while decoding MB")):  # HEVC's and H.264's
+            _unseen.damage = True
 
 
 _unseen = _Unseen()
@@ -40,9 +40,9 @@ def forget_losses() -> None:
     _unseen.lost_packets = False
 
 
-def decoded_an_impossible_value() -> bool:
-    """Whether an HEVC decoder has, on this thread, since the last call."""
-    found, _unseen.impossible_value = _unseen.impossible_value, False
+def logged_damage() -> bool:
+    """Whether a decoder has, on this thread, since the last call."""
+    found, _unseen.damage = _unseen.damage, False
     return found
 
 

@@ -85,14 +85,16 @@ class UnmarkedKeyframes:
         self._since_marked = 0 if marked else self._since_marked + 1
         if self._since_marked < USUAL_MAX_GROUP or not bytes(packet[:4]).startswith(ANNEX_B):
             return False
-        has_parameters = False
-        with contextlib.suppress(ValueError):
-            for unit in START_CODE.split(bytes(packet[:HEADER_BYTES]))[1:]:
-                bits = _Bits(unit[:16])
-                kind = bits.fixed(8) & 31
-                has_parameters |= kind == SEQUENCE_PARAMETERS
-                if kind == SLICE:
-                    return has_parameters and bits.golomb() == 0 and bits.golomb() in INTRA_SLICE_TYPES
+        units = [unit for unit in START_CODE.split(bytes(packet[:HEADER_BYTES]))[1:] if unit]
+        return any(unit[0] & 31 == SEQUENCE_PARAMETERS for unit in units) and any(map(is_plain_intra, units))
+
+
+def is_plain_intra(unit: bytes) -> bool:
+    """Whether it begins an intra picture that is no IDR, so that later pictures may still name earlier ones."""
+    bits = _Bits(unit[:16])
+    try:
+        return bits.fixed(8) & 31 == SLICE and bits.golomb() == 0 and bits.golomb() in INTRA_SLICE_TYPES
+    except ValueError:
         return False
 
 

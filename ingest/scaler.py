@@ -25,7 +25,8 @@ class Scaler:
         if turns % 2:
             width, height = height, width
         # Resizing in YUV and converting at the small size takes a third of the time of doing both in one pass.
-        small = self._resize.reformat(frame, width, height, interpolation="BILINEAR", threads=1)
+        layout = "yuv420p" if frame.format.name == "cuda" else None
+        small = self._resize.reformat(frame, width, height, layout, interpolation="BILINEAR", threads=1)
         rgb = self._convert.reformat(small, format="rgb24", threads=1).to_ndarray()
         return np.ascontiguousarray(cv2.rotate(rgb, ROTATIONS[turns]) if turns else rgb, np.uint8)
 

@@ -1,13 +1,19 @@
+from functools import partial
+
 import av
 import numpy as np
 import pytest
 
+from counting.sizing import Size
 from ingest import decoder as decoding
 from ingest.address import Address
 from ingest.cadence import Cadence, Pace
 from ingest.connection import connect, packets
 from ingest.decoder import Decoder
+from ingest.playback import Playback
 from ingest.sampler import sample
+from ingest.scaler import Scaler
+from ingest.source import Source
 from tests.support.clips import number_of, numbered_clip
 
 STRUCTURES = [
@@ -41,10 +47,10 @@ def sampled(clip, pace, tamper=lambda index, packet: packet):
 @pytest.mark.parametrize("interval_s", [2, 1, 0.4, 0])
 def test_samples_are_exact_fresh_and_on_pace(tmp_path, codec, tuning, interval_s):
     found, decoder = sampled(numbered_clip(tmp_path / "c.ts", 250, codec, 2, tuning), Pace(interval_s))
-    settled = [index for index, _ in found if index >= 100]  # an open group may cost one group to recognise
+    settled = [index for index, _ in found if index >= 100]
     assert len(settled) == pytest.approx(6 / (interval_s or 0.04), abs=1)
     assert all(index - number <= 12 for index, number in found)
-    assert decoder.damaged <= ("open-gop" in tuning)
+    assert decoder.damaged == 0
 
 
 @pytest.mark.parametrize("codec", ["h264", "hevc"])
@@ -59,6 +65,20 @@ def test_nothing_is_counted_between_damage_and_the_next_keyframe(tmp_path, codec
     assert [index for index, _ in found if harmed <= index < 50] == []
     assert len([index for index, _ in found if index >= 50]) == 25
     assert decoder.damaged == 1
+
+
+@pytest.mark.parametrize("gop_s", [0.96, 1, 1.04])
+def test_an_open_group_is_read_whether_or_not_pictures_lead_its_keyframe_and_damage_in_it_is_noticed(tmp_path, gop_s):
+    clip = numbered_clip(tmp_path / "c.ts", 125, gop_s=gop_s, tuning="bframes=2:b-adapt=0:open-gop=1")
+    found, decoder = sampled(clip, Pace(0.4))
+    assert (len(found) >= 12, decoder.damaged) == (True, 0)
+    for harmed in (57, 58, 59):
+        found, decoder = sampled(clip, Pace(0), partial(cut_in_half, harmed))
+        assert decoder.damaged == 1
+
+
+def cut_in_half(harmed, index, packet):
+    return av.Packet(bytes(packet)[: packet.size // 2]) if index == harmed else packet
 
 
 @pytest.mark.parametrize("tuning", ["bframes=0", "bframes=0:wpp=0"])
@@ -115,14 +135,26 @@ def test_a_smart_codec_is_read_at_its_pace_in_bounded_memory(tmp_path, monkeypat
 
 
 @pytest.mark.gpu
-@pytest.mark.parametrize("codec", ["h264", "hevc"])
-def test_the_gpu_decodes_the_same_frames(tmp_path, codec):
-    from counting.sizing import Size
-
+@pytest.mark.parametrize(("codec", "tuning"), STRUCTURES)
+@pytest.mark.parametrize("pace", [Pace(1), Pace(0.4, paired=True)])
+def test_the_gpu_gives_the_frames_of_a_full_decode_on_the_cpu(tmp_path, codec, tuning, pace):
     if not decoding.gpu_can_decode():
         pytest.skip("no NVIDIA decoder")
-    with connect(Address.of_file(numbered_clip(tmp_path / "c.ts", 100, codec, size=Size(640, 480)))) as stream:
-        cadence, decoder = Cadence(), Decoder(stream, gpu=True)
-        pictures = [sample(p, index / 25, Pace(1), cadence, decoder) for index, p in enumerate(packets(stream))]
-        assert [number_of(picture.to_ndarray(format="rgb24")) for picture in pictures if picture] == [0, 25, 50, 75]
-        assert decoder.device == "cuda"
+    assert sampled_with_device(tmp_path, codec, tuning, pace, gpu=True) == "cuda"
+
+
+def test_the_same_holds_with_no_gpu(tmp_path):
+    assert sampled_with_device(tmp_path, "h264", "bframes=0", Pace(0.4, paired=True), gpu=False) == "cpu"
+
+
+def sampled_with_device(folder, codec, tuning, pace, gpu):
+    clip, scaler = numbered_clip(folder / "c.ts", 125, codec, 1, tuning, Size(320, 256)), Scaler(lambda *_: (288, 224))
+    with av.open(str(clip)) as container:
+        whole = [scaler.rgb(frame).astype(int) for frame in container.decode(video=0)]
+    played = Playback([clip], Source(Address.of_file(clip), gpu=gpu), pace, lambda *_: (288, 224))
+    frames = [frame for _, frame in played if frame]
+    assert len(frames) >= 4 / pace.interval_s
+    assert any(frame.later for frame in frames) == pace.paired
+    for rgb in [frame.rgb for frame in frames] + [frame.later.rgb for frame in frames if frame.later]:
+        assert np.abs(rgb - whole[number_of(rgb)]).mean() < 1
+    return played.facts.decoder
