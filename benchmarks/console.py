@@ -9,12 +9,13 @@ import logging
 import multiprocessing
 import sys
 import tempfile
-import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
+from urllib.request import Request, urlopen
 
 import numpy as np
 import yaml
@@ -29,6 +30,7 @@ from crowdgauge.config.following import ConfigFile
 from crowdgauge.config.live import LiveConfig
 from crowdgauge.config.sharding import Role
 from crowdgauge.console.server import bind
+from crowdgauge.process import set_up_process, stop_on_signals
 from crowdgauge.store.status import CameraStatus, LimitStatus, ZoneStatus
 from crowdgauge.worker.rpc import WorkerRpc
 from crowdgauge.worker.worker import Worker
@@ -53,6 +55,7 @@ def zone_status(people: float, name: str) -> ZoneStatus:
 
 def serve(config: Path) -> None:
     """About one zone in twenty is in alert."""
+    set_up_process()
     logging.disable(logging.WARNING)
     rng, rgb, live = np.random.default_rng(0), scene(130).rgb, LiveConfig(ConfigFile(config))
     usual = rng.exponential(27, (len(live.site.cameras), len(STRIPS)))
@@ -72,10 +75,11 @@ def serve(config: Path) -> None:
     with (
         patch("crowdgauge.worker.worker.Feed", return_value=IdleFeed()),
         patch.object(Worker, "statuses", lambda _: moments[int(time.time()) % len(moments)]),
+        patch.object(Worker, "tasks", lambda _: []),
         patch.object(WorkerRpc, "picture", staticmethod(picture)),
         running(live, Role(), bind(live.site.listen), 1),
     ):
-        threading.Event().wait()
+        stop_on_signals().wait()
 
 
 def watch(page: Page, name: str) -> Iterator[tuple[str, float]]:
@@ -111,6 +115,15 @@ def server_ms(pid: int, request: Callable[[], object], runs: int) -> float:
     return 1000 * ((between - before) - (cpu_seconds(pid) - between)) / runs
 
 
+def poll(port: int, pages: int) -> None:
+    """As that many pages do in a second."""
+    request = Request(f"http://127.0.0.1:{port}/api/site", headers={"Accept-Encoding": "gzip"})
+    for _ in range(pages):
+        due = time.monotonic() + 1 / pages
+        urlopen(request).read()
+        time.sleep(max(due - time.monotonic(), 0))
+
+
 def rows(folder: Path, count: int) -> Iterator[tuple[str, float]]:
     port, zones = free_port(), {name: {"polygon": strip, "alerts": LIMITS} for name, strip in STRIPS.items()}
     unopened = {"url": "rtsp://127.0.0.1:9/", "zones": zones}
@@ -123,7 +136,8 @@ def rows(folder: Path, count: int) -> Iterator[tuple[str, float]]:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=need_program("chromium"), args=QUIET_BROWSER)
         page, url = browser.new_page(viewport={"width": 1920, "height": 1080}), f"http://127.0.0.1:{port}"
-        yield "the server, ms a poll", server_ms(server.pid or 0, lambda: page.request.get(f"{url}/api/site"), 30)
+        for pages in (1, 10):
+            yield f"the server, ms a second, {pages} open", server_ms(server.pid or 0, partial(poll, port, pages), 15)
         for name, address in PAGES.items():
             page.goto(f"{url}/#/{address}")
             yield from watch(page, name)
@@ -136,6 +150,7 @@ def rows(folder: Path, count: int) -> Iterator[tuple[str, float]]:
 
         yield "the server, ms to open and save a camera's set-up", server_ms(server.pid or 0, save, 2)
     server.terminate()
+    server.join()
 
 
 if __name__ == "__main__":

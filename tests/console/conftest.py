@@ -30,7 +30,7 @@ def arrive(browser):
             viewport={"width": seat.width, "height": seat.height},
             has_touch=seat.hands == "touch",
             ignore_https_errors=True,
-            reduced_motion="reduce",  # with no GPU, a flashing row takes a core
+            reduced_motion="reduce",  # so that a screenshot shows new alerts lit
             locale="en-GB",
         )
         stack.callback(context.close)

@@ -62,7 +62,8 @@ def test_a_new_alert_is_counted_sounded_and_acknowledged_by_name_without_scrolli
         expect(person.page).to_have_title(re.compile("^1 new alert"))
         wait_for(lambda: person.page.evaluate("notes"))
         person.page.emulate_media(reduced_motion="no-preference")
-        expect(row).to_have_css("animation-name", "flash")
+        colours = set()
+        wait_for(lambda: colours.add(row.evaluate("row => getComputedStyle(row).backgroundColor")) or len(colours) > 1)
         person.page.emulate_media(reduced_motion="reduce")
         button = person.control(f"Acknowledge {name}, whole picture")
         for address in (f"camera/{name}", ""):

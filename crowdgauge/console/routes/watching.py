@@ -17,6 +17,7 @@ from crowdgauge.console.interfaces import ConsoleParts
 from crowdgauge.console.overlay import Outlines, outlines
 from crowdgauge.console.responses import RefusalError, Route
 from crowdgauge.console.series import Readings, as_series
+from crowdgauge.console.shared_views import SharedViews
 from crowdgauge.console.site_state import ConfigRevision, SignedIn, SiteState, area_views, camera_views
 from crowdgauge.store.readings import recent_readings
 
@@ -35,6 +36,8 @@ class EventView(BaseModel):
 def watching_routes(parts: ConsoleParts, activity: ActivityLog) -> APIRouter:
     routes = APIRouter(route_class=Route)
     config, alerts, revision = parts.config, parts.alerts, ConfigRevision()
+    cameras = SharedViews(lambda: camera_views(config.site, parts.statuses(), alerts, (parts.truth or dict)()))
+    config.on_change(lambda _: cameras.expire())
 
     @routes.get("/site")
     def site_state(account: Viewer) -> SiteState:
@@ -52,7 +55,7 @@ def watching_routes(parts: ConsoleParts, activity: ActivityLog) -> APIRouter:
             overloaded=parts.overloaded(),
             drill=alerts.state(DRILL).level != "ok",
             simulated=parts.truth is not None,
-            cameras=camera_views(site, parts.statuses(), alerts, parts.truth() if parts.truth else {}),
+            cameras=cameras.get(),
             plans=list(site.plans),
             areas=area_views(site, parts.areas.areas() if site.areas else [], alerts),
         )
@@ -104,6 +107,7 @@ def watching_routes(parts: ConsoleParts, activity: ActivityLog) -> APIRouter:
             alerts.acknowledge(id, signature, note or None)
         except InputError as error:
             raise RefusalError(409, str(error)) from None
+        cameras.expire()
         for subject, state in alerts.standing().items():
             if state.alert_id == id:
                 activity.record(

@@ -1,7 +1,7 @@
 // The bar at the top of every page. It stays in sight, and so does the count of new alerts in it.
 
 import { useEffect } from "preact/hooks";
-import { useAlarm } from "../lib/alarm.js";
+import { useAlarm, useFlash } from "../lib/alarm.js";
 import { post } from "../lib/api.js";
 import { allRows } from "../lib/areas.js";
 import { clockTime, counted } from "../lib/format.js";
@@ -20,6 +20,10 @@ function Navigation({ page }) {
   const { site } = useSite();
   const pages = Object.entries(PAGES);
   const firsts = pages.filter(([, { section }], index) => section !== pages[index - 1]?.[1].section);
+  useEffect(() => {
+    const current = document.querySelector("nav [aria-current]");
+    if (current instanceof HTMLElement) current.parentElement?.scrollTo({ left: current.offsetLeft - innerWidth / 2 });
+  }, [page]);
   return html`
     <nav aria-label="Pages">
       ${firsts
@@ -38,6 +42,7 @@ function NewAlerts() {
   const level = rows.some((row) => row.state === "critical") ? "critical" : "warning";
   const causes = rows.map((row) => `${row.zone.alert_id}`);
   const { silent, toggle } = useAlarm(site.disconnected ? [...causes, "disconnected"] : causes, level);
+  useFlash(rows.length > 0);
   const count = counted(rows.length, "new alert");
   useEffect(() => {
     document.title = [site.disconnected && "NO CONNECTION", rows.length && count, site.name]

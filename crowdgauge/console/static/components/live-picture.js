@@ -50,7 +50,7 @@ export function LivePicture({ camera, heat = true, small, over }) {
   const ref = useRef(null);
   const [size, onScreen] = [useSize(ref), useOnScreen(ref)];
   const reachable = camera.reason !== DISCONNECTED && camera.reason !== "unwatched";
-  const width = small ? 80 * Math.ceil(Math.min(size[0], 560) / 80) : undefined;
+  const width = small ? 80 * Math.ceil(Math.min(size[0], 640) / 80) : undefined;
   const picture = useLivePicture(camera.camera, { heat, width }, onScreen && reachable && size[0] > 0);
   const age = picture ? (Date.now() - picture.received) / 1000 : 0;
   const [across, down] = camera.size ?? [16, 9];

@@ -1,4 +1,4 @@
-// The sound of a new alert. A browser plays nothing until someone has clicked or typed on the page.
+// The sound and the flash of a new alert. A browser plays nothing until someone has clicked or typed on the page.
 
 import { useEffect, useRef, useState } from "preact/hooks";
 
@@ -7,6 +7,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 const NOTES_HZ = { critical: [880, 660, 880, 660], warning: [660, 520] };
 const REPEAT_MS = { critical: 8000, warning: 60_000 };
 const NOTE_S = 0.2;
+const FLASH_MS = 1000; // well under the three a second that can set off a seizure
 const audio = new AudioContext();
 for (const gesture of ["pointerup", "keydown"]) addEventListener(gesture, () => audio.resume());
 
@@ -47,4 +48,17 @@ export function useAlarm(causes, tone) {
     if (!next) play("warning");
   }
   return { silent: muted || blocked, toggle };
+}
+
+/**
+ * One switch for all that flashes: it keeps them in step, and costs far less than an animation on each.
+ * @param {boolean} flashing
+ */
+export function useFlash(flashing) {
+  useEffect(() => {
+    const steady = matchMedia("(prefers-reduced-motion: reduce)");
+    const switchOver = () => document.body.classList.toggle("lit-up", steady.matches || undefined);
+    const timer = flashing ? setInterval(switchOver, FLASH_MS / 2) : undefined;
+    return () => clearInterval(timer);
+  }, [flashing]);
 }

@@ -3,6 +3,17 @@
 /** @type {Intl.DateTimeFormatOptions} */
 let clock = { hourCycle: "h23" };
 
+/** Making a format takes far longer than using one. @type {Map<string, Intl.DateTimeFormat>} */
+const formats = new Map();
+
+/** @param {number} seconds @param {Intl.DateTimeFormatOptions} style */
+function formatted(seconds, style) {
+  const key = JSON.stringify([clock, style]);
+  const format = formats.get(key) ?? new Intl.DateTimeFormat([], { ...clock, ...style });
+  formats.set(key, format);
+  return format.format(seconds * 1000);
+}
+
 /** @param {string | undefined} timeZone */
 export function setTimeZone(timeZone) {
   if (timeZone === clock.timeZone) return;
@@ -15,12 +26,10 @@ export function setTimeZone(timeZone) {
 }
 
 /** @param {number} seconds @param {"short" | "medium"} timeStyle */
-export const clockTime = (seconds, timeStyle = "medium") =>
-  new Date(seconds * 1000).toLocaleTimeString([], { ...clock, timeStyle });
+export const clockTime = (seconds, timeStyle = "medium") => formatted(seconds, { timeStyle });
 
 /** @param {number} seconds @param {"short" | "medium"} timeStyle */
-export const dateTime = (seconds, timeStyle = "medium") =>
-  new Date(seconds * 1000).toLocaleString([], { ...clock, dateStyle: "medium", timeStyle });
+export const dateTime = (seconds, timeStyle = "medium") => formatted(seconds, { dateStyle: "medium", timeStyle });
 
 /** As a datetime-local field holds it. @param {number} seconds */
 export const fieldTime = (seconds) =>

@@ -20,8 +20,8 @@ export function useSteadyOrder(ranked) {
   const focused = document.activeElement;
   useLayoutEffect(() => {
     // Moving an element within the page takes the focus from it.
-    if (focused instanceof HTMLElement && document.activeElement === document.body)
-      focused.focus({ preventScroll: true });
+    const lost = focused !== document.body && document.activeElement === document.body;
+    if (lost && focused instanceof HTMLElement) focused.focus({ preventScroll: true });
   });
 
   const use = () => {

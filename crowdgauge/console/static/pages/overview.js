@@ -31,7 +31,7 @@ function Summary({ rows }) {
   return html`
     <div class="summary" role="group" aria-label="Summary">
       ${cards.map(([kind, number, text]) => html`<div class=${classes(`${kind}`, number ? "lit" : "")}><b>${number}</b> <span>${text}</span></div>`)}
-      <div class="total"><b>${count((row) => row.zone.measured)}</b> <span>of ${counted(rows.length, rows.some((row) => row.area) ? "place" : "zone")} measured</span></div>
+      <div class="total"><b>${count((row) => row.zone.measured).toLocaleString()}</b> <span>of ${counted(rows.length, rows.some((row) => row.area) ? "place" : "zone")} measured</span></div>
     </div>`;
 }
 
