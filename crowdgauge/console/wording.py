@@ -21,7 +21,8 @@ FIELD_NAMES = {
     "timezone": "time zone",
     "out_of_service": "",
 }
-NUMBERED = {"schedule": "period", "points": "point", "masks": "mask"}
+NUMBERED = {"schedule": "period", "points": "point", "masks": "mask", "walls": "wall"}
+ABOUT_A_PLACE = re.compile(r"(area|plan)s\.(.+?)((?:\.(?:alerts|floor|width|walls|areas|zones)\b[\w.]*)?): (.*)")
 PLAIN_WORDS = {
     'give "people", "density" or both, or a limit on motion: "flow", "counterflow", "stalled"': (
         "give a value at which it alerts, or empty its other fields"
@@ -40,6 +41,10 @@ def as_refusal(error: Exception, path: Path, camera: str = "", zones: Iterable[s
         text = text.replace(technical, plain)
     zone_names = "|".join(map(re.escape, sorted(zones, key=len, reverse=True))) or "(?!)"
     found = re.fullmatch(rf"cameras\.{re.escape(camera)}(?:\.zones\.({zone_names}))?((?:\.\w+)*): (.*)", text)
+    if place := ABOUT_A_PLACE.fullmatch(text):
+        kind, name, keys, message = place.groups()
+        where = ", ".join(filter(None, [f'{kind} "{name}"', *_field_names(keys)]))
+        return RefusalError(400, sentence(f"{where}: {message}"))
     if not found:
         return RefusalError(400, sentence(text))
     zone, keys, message = found.groups()
