@@ -1,6 +1,10 @@
-"""A year of 500 zones: its size, and how fast it is read. python -m benchmarks.history"""
+"""A year of 500 zones: its size, and how fast it is read. python -m benchmarks.history [FOLDER]
+
+It needs 15 GB of disk. In a FOLDER, the year is kept for the next run.
+"""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -17,10 +21,10 @@ from benchmarks.measuring import cpu_seconds, median_ms, print_table
 from crowdgauge.config.site import site_from
 from crowdgauge.history import simulated, times
 from crowdgauge.history.blocks import DETAIL_S, Entries, append_to_journal, merge_into_blocks
-from crowdgauge.history.database import FILE, writing
+from crowdgauge.history.database import FILE, reading, writing
 from crowdgauge.history.incidents import store_events
 from crowdgauge.history.limit_log import log_limits
-from crowdgauge.history.places import follow_config
+from crowdgauge.history.places import follow_config, stored_places
 from crowdgauge.history.recorder import FOLD_EVERY_S, SAVE_EVERY_S
 from tests.support.needs import need_program
 from tests.support.processes import wait_for
@@ -28,7 +32,7 @@ from tests.support.product import Site
 
 CAMERAS, ZONES_EACH, DAYS, DETAIL_DAYS = 100, 5, 400, 32
 LIMITS = {"warning": {"people": 150.0}, "critical": {"people": 220.0}}
-AREA_M2, INCIDENTS_EACH = 90, 100
+AREA_M2, INCIDENTS_EACH = 90, 50
 
 
 def settings_of(urls: list[str]) -> dict[str, Any]:
@@ -92,13 +96,14 @@ def request(site: Site, path: str, body: bytes | None = None) -> tuple[float, fl
 def in_browser(site: Site) -> Iterator[tuple[str, float, str]]:
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=need_program("chromium")).new_page()
+        page.set_default_timeout(300_000)
         page.goto(f"{site.url}/#/history")
         page.wait_for_selector(".week-table")
         for name, step in (("Week", "10 min"), ("Year", "6 h")):
             seconds = []
             for _ in range(5):
                 page.get_by_role("button", name="Hour").click()
-                page.wait_for_load_state("networkidle")
+                page.get_by_text("steps of 10 s").first.wait_for()
                 page.wait_for_selector(".week-table")
                 seconds.append(page.evaluate(TIME_TO_CHART, [name, step]) / 1000)
             yield f"a {name.lower()}'s chart, from the click until it is drawn", float(np.median(seconds)), ""
@@ -122,7 +127,10 @@ def command(*arguments: object) -> tuple[float, float]:
 
 def rows(folder: Path) -> Iterator[tuple[object, ...]]:
     settings, data_dir = settings_of([f"absent-{number}.mp4" for number in range(CAMERAS)]), folder / "crowdgauge-data"
-    zones = fill(data_dir, settings, DAYS)
+    if not data_dir.exists():
+        fill(data_dir, settings, DAYS)
+    with reading(data_dir) as database:
+        zones = [place.id for place in stored_places(database).values() if place.zone]
     size = (data_dir / FILE).stat().st_size
     print(f"{len(zones)} zones take {size / 1e9:.2f} GB, which is {size / len(zones) / 1e6:.1f} MB each.")
     with Site(folder, settings) as site:
@@ -145,8 +153,10 @@ def rows(folder: Path) -> Iterator[tuple[object, ...]]:
         yield "a day of every zone's minutes as JSON", *command("history", site.config, "--json")
         yield "backup", *command("backup", site.config, folder / "backup.zip")
     yield "restore", *command("restore", site.config, folder / "backup.zip")
+    for aside in data_dir.glob("before-restore-*"):
+        shutil.rmtree(aside)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        print_table(["what", "seconds", "CPU seconds"], rows(Path(scratch)))
+        print_table(["what", "seconds", "CPU seconds"], rows(Path(sys.argv[1] if sys.argv[1:] else scratch)))

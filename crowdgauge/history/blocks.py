@@ -4,7 +4,7 @@ A block has one place's figures for 1,440 steps: four hours of 10 s, or a day of
 a write every few seconds touches one.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -56,7 +56,7 @@ def append_to_journal(database: Database, entries: Entries) -> None:
 def fold_journal(database: Database) -> None:
     query = "SELECT rowid, figures FROM journal ORDER BY rowid LIMIT ?"
     while rows := database.execute(query, (JOURNAL_ROWS_AT_ONCE,)).fetchall():
-        merge_into_blocks(database, _joined([packed for _, packed in rows]))
+        merge_into_blocks(database, _joined([_columns(packed) for _, packed in rows]))
         database.execute("DELETE FROM journal WHERE rowid <= ?", (rows[-1][0],))
 
 
@@ -80,10 +80,10 @@ def merge_into_blocks(database: Database, entries: Entries) -> None:
 
 
 class SeriesReader:
-    """Any number of places between the same edges. Whole minutes are read from the one-minute figures."""
+    """Reads any of `places` between the same edges. Whole minutes are read from the one-minute figures."""
 
-    def __init__(self, database: Database, edges: Edges) -> None:
-        self._database, self._edges = database, edges
+    def __init__(self, database: Database, edges: Edges, places: Collection[int]) -> None:
+        self._database, self._edges, self._places = database, edges, list(places)
         self._start, self._end = int(edges[0]), int(edges[-1])
         self._step_s = DETAIL_S if (edges % MINUTE_S).any() else MINUTE_S
 
@@ -108,10 +108,20 @@ class SeriesReader:
     @cached_property
     def _journal(self) -> Entries | None:
         query = "SELECT figures FROM journal WHERE last >= ? AND first < ?"
-        rows = [packed for [packed] in self._database.execute(query, (self._start, self._end))]
-        return _joined(rows) if rows else None
+        rows = (_columns(packed) for [packed] in self._database.execute(query, (self._start, self._end)))
+        wanted = [columns[:, own] for columns in rows if (own := np.isin(columns[0], self._places)).any()]
+        return _joined(wanted) if wanted else None
 
 
-def _joined(journal_rows: list[bytes]) -> Entries:
-    columns = np.hstack([unpack(packed, 2 + len(COLUMNS)) for packed in journal_rows])
+def read_series(database: Database, place: int, edges: Edges) -> Series:
+    return SeriesReader(database, edges, [place]).read(place)
+
+
+def _columns(journal_row: bytes) -> Figures:
+    """The places and the slots, and then the figures."""
+    return unpack(journal_row, 2 + len(COLUMNS))
+
+
+def _joined(journal_rows: list[Figures]) -> Entries:
+    columns = np.hstack(journal_rows)
     return Entries.of(columns[0], columns[1], columns[2:])

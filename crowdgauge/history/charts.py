@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from crowdgauge.history import times
-from crowdgauge.history.blocks import MINUTE_S, SeriesReader
+from crowdgauge.history.blocks import MINUTE_S, read_series
 from crowdgauge.history.database import Database
 from crowdgauge.history.figures import Floats
 from crowdgauge.history.limit_log import limits_by_step
@@ -54,10 +54,10 @@ def chart(database: Database, place: Place, start: float, end: float, timezone: 
     steps_s = [step_s for step_s in STEPS_S if step_s % MINUTE_S == 0 or detailed]
     step_s = next((each for each in steps_s if (end - start) / each <= MAX_POINTS), STEPS_S[-1])
     edges = times.step_edges(start, end, step_s, timezone)
-    earlier_edges = np.maximum.accumulate([round(times.days_earlier(edge, 7, timezone)) for edge in edges.tolist()])
-    series = SeriesReader(database, edges).read(place.id)
-    # Over more than a month, last week's line would only repeat this one.
-    earlier = SeriesReader(database, earlier_edges).read(place.id) if end - start < 32 * times.DAY_S else None
+    series, earlier = read_series(database, place.id, edges), None
+    if end - start < 32 * times.DAY_S:  # over a longer time, last week's line would only repeat this one
+        earlier_edges = [round(times.days_earlier(edge, 7, timezone)) for edge in edges.tolist()]
+        earlier = read_series(database, place.id, np.maximum.accumulate(earlier_edges))
     limits, measures = limits_by_step(database, place.id, edges), list[MeasureChart]()
     for measure in _measures_of(place):
         field = FIELDS.get(measure, measure)
@@ -83,7 +83,7 @@ def chart(database: Database, place: Place, start: float, end: float, timezone: 
 def week_table(
     database: Database, place: Place, measure: str, start: float, end: float, timezone: tzinfo | None
 ) -> WeekTable:
-    series = SeriesReader(database, times.step_edges(start, end, times.HOUR_S, timezone)).read(place.id)
+    series = read_series(database, place.id, times.step_edges(start, end, times.HOUR_S, timezone))
     peaks = worst_of(series, measure)
     cells: dict[tuple[int, int], list[float]] = {}
     for time, peak in zip(series.times[peaks >= 0].tolist(), peaks[peaks >= 0].tolist(), strict=True):

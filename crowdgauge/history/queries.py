@@ -1,6 +1,6 @@
 """Stored figures as the rows that `history` and the HTTP API give."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from datetime import tzinfo
 from typing import Any
@@ -64,9 +64,9 @@ def checked_edges(database: Database, start: float, end: float, step_s: int, tim
     return times.step_edges(start, end, step_s, timezone)
 
 
-def history_rows(database: Database, places: Iterable[Place], edges: Edges) -> Iterator[Row]:
+def history_rows(database: Database, places: Sequence[Place], edges: Edges) -> Iterator[Row]:
     """Place by place, with a row for every step."""
-    reader = SeriesReader(database, edges)
+    reader = SeriesReader(database, edges, [place.id for place in places])
     for place in places:
         if place.kind != "camera":
             columns = _columns(reader.read(place.id)) | {"limits": limits_by_step(database, place.id, edges)}

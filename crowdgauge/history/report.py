@@ -65,7 +65,8 @@ def make_report(database: Database, site: Site, start: float, end: float, from_z
     step_s = DETAIL_S if short else MINUTE_S * int(np.ceil((end - start) / MINUTE_S / MAX_STEPS))
     edges = times.step_edges(start, end, DETAIL_S if short else MINUTE_S, site.timezone)
     edges = np.append(edges[: -1 : 1 if short else step_s // MINUTE_S], edges[-1])
-    reader, places = SeriesReader(database, edges), stored_places(database)
+    places = stored_places(database)
+    reader = SeriesReader(database, edges, places)
     incidents = incidents_between(database, start, end)[::-1]
     alerts = [incident for incident in incidents if incident.level != "unknown"]
     counts, kept_from = Counter(incident.place for incident in alerts), note(database, MINUTES_FROM, 0)

@@ -11,7 +11,7 @@ from counting.decisions.alerts import MIN_WALKING, Level, LevelState, Limit, Mea
 from counting.geometry.zones import ZoneMotion, ZoneReading
 from crowdgauge.config.limits import Alerts, LimitConfig
 from crowdgauge.history import times
-from crowdgauge.history.blocks import DETAIL_S, MINUTE_S, SeriesReader
+from crowdgauge.history.blocks import DETAIL_S, MINUTE_S, read_series
 from crowdgauge.history.charts import FIELDS, worst_of
 from crowdgauge.history.database import Database
 from crowdgauge.history.figures import Floats
@@ -44,9 +44,9 @@ class Trial(BaseModel):
 def try_limits(database: Database, place: int, alerts: Alerts, now: float, timezone: tzinfo | None) -> Trial:
     start = now - times.WEEK_S
     step_s = DETAIL_S if has_detail(database, start) else MINUTE_S
-    week = SeriesReader(database, times.step_edges(start, now, step_s, timezone)).read(place)
+    week = read_series(database, place, times.step_edges(start, now, step_s, timezone))
     day_edges = times.step_edges(now - (USUAL_OF_DAYS - 1) * times.DAY_S, now, times.DAY_S, timezone)
-    days, peaks = SeriesReader(database, day_edges).read(place), []
+    days, peaks = read_series(database, place, day_edges), []
     for measure in dict.fromkeys([*FIELDS, *(each for limit in alerts.by_level().values() for each in limit.values)]):
         if len(known := (daily := worst_of(days, measure))[daily >= 0]):
             peaks.append(UsualPeaks(measure=measure, daily=np.median(known), highest=known.max(), days=len(known)))
