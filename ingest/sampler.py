@@ -10,7 +10,7 @@ from ingest.connection import Packet
 from ingest.decoder import Decoder
 from ingest.pairs import Pairing
 from ingest.scaler import Scaler, SizeFor
-from ingest.slots import Frame, LaterPicture
+from ingest.slots import Frame
 from ingest.source import Source
 
 INVENTED_STAMPS = {"mpjpeg", "h264", "hevc"}  # formats in which FFmpeg makes them up
@@ -48,9 +48,9 @@ class Sampler:
         pixel_aspect = self.decoder.pixel_aspect
         picture, size = taken.picture, self._scaler.upright_size(taken.picture, pixel_aspect)
         rgb = self._scaler.rgb(picture, pixel_aspect)
-        later = LaterPicture(self._scaler.rgb(taken.later, pixel_aspect), taken.gap_s) if taken.later else None
+        pair = taken.pair(rgb.shape[0] * rgb.shape[1], self._scaler.quarter_turns(picture))
         self.decoder.will_shrink = picture.width * picture.height >= 2 * rgb.shape[0] * rgb.shape[1]
-        return Frame(rgb, size, taken.received, self.keyframes, late, later)
+        return Frame(rgb, size, taken.received, self.keyframes, late, pair)
 
 
 def sample(

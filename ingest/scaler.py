@@ -20,7 +20,7 @@ class Scaler:
         self._resize, self._convert = VideoReformatter(), VideoReformatter()
 
     def rgb(self, frame: av.VideoFrame, pixel_aspect: float = 1) -> NDArray[np.uint8]:
-        turns = self._quarter_turns(frame)
+        turns = self.quarter_turns(frame)
         width, height = self._size_for(*self.upright_size(frame, pixel_aspect))
         if turns % 2:
             width, height = height, width
@@ -32,13 +32,13 @@ class Scaler:
 
     def upright_size(self, frame: av.VideoFrame, pixel_aspect: float = 1) -> tuple[int, int]:
         """With square pixels."""
-        if self._quarter_turns(frame) % 2 == 0:
+        if self.quarter_turns(frame) % 2 == 0:
             return display_size(frame.width, frame.height, pixel_aspect, self._aspect)
         # A camera on its side sends a wide picture, so "9:16" and "16:9" both describe it.
         aspect = self._aspect and max(self._aspect, 1 / self._aspect)
         width, height = display_size(frame.width, frame.height, pixel_aspect, aspect)
         return height, width
 
-    def _quarter_turns(self, frame: av.VideoFrame) -> int:
+    def quarter_turns(self, frame: av.VideoFrame) -> int:
         """Anticlockwise. Phones store video sideways, with a note of how to turn it; `rotate` comes on top of that."""
         return round((frame.rotation - self._rotate) / 90) % 4

@@ -14,8 +14,11 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class LaterPicture:
-    rgb: NDArray[np.uint8]
+class PicturePair:
+    """A sample and the picture a moment after it, in grey."""
+
+    first: NDArray[np.uint8]
+    second: NDArray[np.uint8]
     gap_s: float
 
 
@@ -26,7 +29,7 @@ class Frame:
     received: float  # on the monotonic clock
     keyframes: int  # how many the camera has sent so far
     late: bool = False  # it shows the past
-    later: LaterPicture | None = None  # for measuring motion
+    pair: PicturePair | None = None  # for measuring motion
     grey: Grey = field(init=False)  # the thumbnail that every check looks at
 
     def __post_init__(self) -> None:

@@ -5,42 +5,42 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counting.motion.peaks import Points
-from counting.sizing import Rgb
 
 Grey = NDArray[np.uint8]
 Pixels = NDArray[np.float32]  # (points, 2)
 
-WINDOW_PX = 13  # about a head: a larger window takes in the floor, which stands still
+WINDOW_PX = 11  # about a head: a larger window takes in the floor, which stands still
 PYRAMID_LEVELS = 3
 STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.03)
-MAX_RETURN_MISS_PX = 1.5
-MAX_CORNERS, MIN_CORNERS, CORNER_STEP_PX = 48, 8, 4
+IN_WINDOW = (np.argwhere(np.ones((WINDOW_PX, WINDOW_PX))) - WINDOW_PX // 2)[::2].astype(np.float32)
+MAX_RESIDUAL, NOISE_LEVELS = (
+    0.7,
+    2,
+)  # of the window's contrast, and in grey levels; a worse match is with something else
+MAX_CORNERS, MIN_CORNERS, CORNER_STEP_PX = 32, 8, 6
 STEADY_PX, STEADY_SHARE = 0.25, 0.25
 SHAKE_FIT_PX, SHAKE_SHARE = 0.7, 0.6
-
-
-def grey_of(rgb: Rgb) -> Grey:
-    return np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), np.uint8)
 
 
 def shifts_px(first: Grey, second: Grey, points_px: Points, scenery: NDArray[np.bool_]) -> Points:
     """NaN for a point that was lost. `scenery` is a coarse map of where nobody is."""
     count = len(points_px)
-    start = np.column_stack([points_px.real, points_px.imag]).astype(np.float32)
-    start = np.vstack([start, _corners(first, scenery)])
-    end, found = _track(first, second, start)
-    back, found_again = _track(second, first, end[:count])
-    sound = found[:count] & found_again & (np.hypot(*(back - start[:count]).T) < MAX_RETURN_MISS_PX)
-    shake = _shake(start[count:][found[count:]], end[count:][found[count:]])
-    expected = start[:count] @ shake[:, :2].T + shake[:, 2]
-    return np.where(sound, (end[:count] - expected) @ (1, 1j), np.nan)
-
-
-def _track(first: Grey, second: Grey, start: Pixels) -> tuple[Pixels, NDArray[np.bool_]]:
-    end, found, _ = cv2.calcOpticalFlowPyrLK(
+    heads = np.column_stack([points_px.real, points_px.imag]).astype(np.float32)
+    start = np.vstack([heads, _corners(first, scenery)])
+    end, status, residual = cv2.calcOpticalFlowPyrLK(
         first, second, start, start.copy(), winSize=(WINDOW_PX, WINDOW_PX), maxLevel=PYRAMID_LEVELS, criteria=STOP
     )
-    return np.asarray(end, np.float32), found.ravel() > 0
+    end, found = np.asarray(end, np.float32), status.ravel() > 0
+    matches = residual.ravel()[:count] < MAX_RESIDUAL * _contrast(first, heads) + NOISE_LEVELS
+    shake = _shake(start[count:][found[count:]], end[count:][found[count:]])
+    expected = heads @ shake[:, :2].T + shake[:, 2]
+    return np.where(found[:count] & matches, (end[:count] - expected) @ (1, 1j), np.nan)
+
+
+def _contrast(grey: Grey, points: Pixels) -> NDArray[np.float32]:
+    """The spread of the grey levels in each point's window."""
+    windows = cv2.remap(grey, points[:, None] + IN_WINDOW, None, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
+    return np.asarray(windows.std(axis=1, dtype=np.float32))
 
 
 def _corners(grey: Grey, scenery: NDArray[np.bool_]) -> Pixels:

@@ -8,7 +8,6 @@ from counting.motion.arrows import Arrow, arrows_of
 from counting.motion.lines import Line, flux_across, points_along
 from counting.motion.measures import Layers
 from counting.motion.movers import Movers, find_movers
-from counting.motion.optical_flow import grey_of
 from counting.motion.steps import steps_between
 from counting.motion.zones import MotionGrid
 from counting.runtimes.protocol import Density
@@ -58,10 +57,11 @@ class Movement:
         if not self.on:
             return dict(readings), None
         motion_grid, movers = self._grid_for(grid), None
-        self._unpaired = 0 if frame.later else self._unpaired + 1
-        if frame.later and verdict.fault is not Fault.FROZEN:  # a frozen picture is not a crowd that has stopped
-            first, second = grey_of(frame.rgb), grey_of(frame.later.rgb)
-            movers = find_movers(first, second, frame.later.gap_s, people * grid.unmasked, motion_grid.plane)
+        self._unpaired = 0 if frame.pair else self._unpaired + 1
+        if (
+            pair := frame.pair
+        ) and verdict.fault is not Fault.FROZEN:  # a frozen picture is not a crowd that has stopped
+            movers = find_movers(pair.first, pair.second, pair.gap_s, people * grid.unmasked, motion_grid.plane)
         self.arrows = arrows_of(movers, motion_grid.plane) if movers else []
         self._count_lines(motion_grid, None if verdict.fault else movers, verdict, frame.received)
         layers = motion_grid.layers(movers, people)

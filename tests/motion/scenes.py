@@ -17,7 +17,7 @@ from crowdgauge.simulator.renderer import Renderer
 from crowdgauge.simulator.trajectories import Trajectory, crowd_at
 from crowdgauge.worker.inspection import Inspection
 from crowdgauge.worker.pipeline import CameraPipeline
-from ingest.slots import Frame, LaterPicture
+from ingest.slots import Frame, PicturePair
 
 LENS = PinholeCamera((10, 8, 7), (10, 14), 55, (640, 384))
 SQUARE = [[8, 12], [12, 12], [12, 16], [8, 16]]
@@ -71,6 +71,10 @@ def pair_at(people, time_s, lens=LENS):
     return first.rgb, second.rgb, density_of(first.heads_xy, lens.size)
 
 
+def grey(rgb):
+    return cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+
+
 def camera(**settings):
     usual = {"url": "rtsp://192.0.2.1/s", "ignore": ["frozen", "moved"], "calibration": calibration()}
     return usual | {"motion": True, "zones": {"z": {"floor": SQUARE}}} | settings
@@ -100,8 +104,8 @@ class Watcher:
         return self.pipeline.status().lines
 
     def show(self, first, second, density):
-        later = None if second is None else LaterPicture(second, GAP_S)
-        self.pipeline.observe(Frame(first, self.lens.size, self.clock.seconds, 0, later=later), density)
+        pair = None if second is None else PicturePair(grey(first), grey(second), GAP_S)
+        self.pipeline.observe(Frame(first, self.lens.size, self.clock.seconds, 0, pair=pair), density)
         return self
 
     def watch(self, people, seconds=2, every_s=2, spoil=lambda first, second: (first, second), since_s=0):
