@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# Ray, which the tests need, has no build for Python 3.15 yet.
+PYTHON ?= $(shell python3.14 -c "import sys; print(sys.executable)" 2>/dev/null || echo python3)
 BIN := .venv/bin
 
 .PHONY: demo test lint bench faults

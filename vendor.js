@@ -4,8 +4,8 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 
 const FOLDER = "crowdgauge/console/static/vendor";
 const FILES = {
-  "preact.js": "preact/dist/preact.module.js",
-  "preact-hooks.js": "preact/hooks/dist/hooks.module.js",
+  "preact.js": "preact/dist/preact.mjs",
+  "preact-hooks.js": "preact/hooks/dist/hooks.mjs",
   "preact.LICENSE": "preact/LICENSE",
   "htm.js": "htm/dist/htm.module.js",
   "htm.LICENSE": "htm/LICENSE",

@@ -69,7 +69,7 @@ def serve(config: Path) -> None:
         return to_jpeg(resize(rgb, Size(width, width * 9 // 16)), 70) if width else to_jpeg(rgb, 80)
 
     moments = [
-        list(map(camera_status, live.site.cameras, (usual * rng.uniform(0.9, 1.1, usual.shape)).tolist()))
+        list(map(camera_status, live.site.cameras, (usual * rng.uniform(0.9, 1.1, usual.shape)).tolist(), strict=True))
         for _ in range(5)
     ]
     with (

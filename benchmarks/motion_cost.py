@@ -40,7 +40,9 @@ def cases() -> Iterator[tuple[str, list[Path], dict[str, Any], dict[str, Any]]]:
 
 def _settings_of(walk: Walk) -> tuple[dict[str, Any], dict[str, Any]]:
     line = next(iter(walk.lines.values()))
-    return {"calibration": walk.calibration, "zones": {"zone": {"floor": walk.outline}}}, {"lines": {"l": {"floor": line}}}
+    return {"calibration": walk.calibration, "zones": {"zone": {"floor": walk.outline}}}, {
+        "lines": {"l": {"floor": line}}
+    }
 
 
 def rows() -> Iterator[tuple[object, ...]]:

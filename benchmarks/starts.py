@@ -30,7 +30,7 @@ def run_starts(folder: Path) -> bool:
         with Site(folder, {"cameras": cameras}) as site:
             wait_for(lambda: all(site.metric("frames_counted_total", camera=name) for name in cameras), PATIENCE_S)
             return site.terminate() == 0
-    except (AssertionError, OSError):
+    except AssertionError, OSError:
         return False
 
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -19,8 +18,6 @@ from counting.runtimes.selection import open_runtime
 from counting.sizing import PIXEL_RANGE, STANDARD_PIXELS, Rgb, fit
 
 Picture = str | os.PathLike[str] | Rgb
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -74,7 +71,7 @@ class Counter:
         """Counts in the order of `pictures`, which are read as they are needed."""
         return self.map(self.count, pictures)
 
-    def map(self, work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+    def map[Job, Result](self, work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
         """Run `work`, which counts, on enough jobs at once to keep every core busy."""
         with ThreadPoolExecutor(self._threads) as pool:
             running: deque[Future[Result]] = deque()

@@ -27,7 +27,7 @@ class Promotions:
         return json.dumps(asdict(self)).encode()
 
     @classmethod
-    def loads(cls, content: bytes) -> "Promotions":
+    def loads(cls, content: bytes) -> Promotions:
         stored = json.loads(content)
         if stored["v"] > FORMAT:
             raise ValueError("a newer crowdgauge wrote it")

@@ -41,7 +41,7 @@ def is_edited(folder: Path, name: str) -> bool:
 def _manifest(folder: Path) -> dict[str, str | None]:
     try:
         return dict(json.loads((folder / MANIFEST).read_bytes()))
-    except (FileNotFoundError, ValueError, TypeError):  # then no file there is known to be ours
+    except FileNotFoundError, ValueError, TypeError:  # then no file there is known to be ours
         return {}
 
 

@@ -2,8 +2,9 @@
 #   docker build -f deploy/Dockerfile -t crowdgauge:cpu .
 #   docker build -f deploy/Dockerfile -t crowdgauge:gpu --target gpu .
 # Add --build-arg EXTRAS=train for an image that can retrain.
+# Neither TensorRT nor Ray has a build for Python 3.15 yet.
 
-FROM python:3.11-slim-bookworm AS cpu-build
+FROM python:3.14-slim-trixie AS cpu-build
 WORKDIR /source
 COPY . .
 ARG EXTRAS=""
@@ -13,7 +14,7 @@ RUN python -m venv /opt/crowdgauge && /opt/crowdgauge/bin/pip install --no-cache
 FROM cpu-build AS gpu-build
 RUN /opt/crowdgauge/bin/pip install --no-cache-dir ".[tensorrt]"
 
-FROM python:3.11-slim-bookworm AS runtime
+FROM python:3.14-slim-trixie AS runtime
 # A new volume takes the owner of the folder that it covers. /monitoring is for the Compose stack's servers.
 RUN useradd --uid 10001 --user-group --no-create-home --home-dir /data --shell /usr/sbin/nologin crowdgauge \
     && install -d -o 10001 -g 10001 /data \

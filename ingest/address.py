@@ -29,7 +29,7 @@ class Origin(NamedTuple):
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
     @classmethod
-    def of(cls, url: str) -> "Origin":
+    def of(cls, url: str) -> Origin:
         parts = urlsplit(url)
         return cls(parts.hostname or "", parts.port or DEFAULT_PORTS[parts.scheme], parts.scheme in ("rtsps", "https"))
 
@@ -50,7 +50,7 @@ class Address:
         return Origin.of(self.shown)
 
     @classmethod
-    def of_file(cls, path: Path) -> "Address":
+    def of_file(cls, path: Path) -> Address:
         return cls("file", str(path), f"file:{path}")
 
 

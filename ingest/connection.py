@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import Any, TypeAlias, cast
+from typing import Any, cast
 
 import av
 from av.container import InputContainer
@@ -20,7 +20,7 @@ from ingest.net.pauses import Pauses
 from ingest.net.rtsp import RTSP_TIMEOUT_S, open_rtsp
 from ingest.net.tls import Trust
 
-Packet: TypeAlias = "av.Packet[VideoStream]"
+type Packet = av.Packet[Any]
 
 MAX_VIDEO_GAP_S = 12  # an HLS segment may take ten seconds to appear
 MAX_PIXELS = 8192 * 8192
@@ -83,7 +83,7 @@ def packets(stream: VideoStream) -> Iterator[Packet]:
     raise SourceError(Fault.STALLED, f"{what} ({cause})")
 
 
-def with_content(packet: "av.Packet[Any]", content: bytes) -> Packet:
+def with_content(packet: av.Packet[Any], content: bytes) -> Packet:
     changed = cast(Packet, av.Packet(len(content)))  # one that is made from bytes cannot be written to
     changed.update(content)
     changed.pts, changed.dts, changed.duration = packet.pts, packet.dts, packet.duration
@@ -95,7 +95,7 @@ def with_content(packet: "av.Packet[Any]", content: bytes) -> Packet:
 
 def _open_file(address: Address) -> InputContainer:
     try:
-        return av.open(address.secret_url, container_options=FILE_OPTIONS, metadata_errors="ignore")
+        return av.open(address.secret_url, container_options=FILE_OPTIONS)
     except FileNotFoundError:
         raise SourceError(Fault.NOT_FOUND, "no such file") from None
     except av.FFmpegError as error:

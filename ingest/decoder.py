@@ -129,7 +129,7 @@ class Decoder:
                 return None
         return frame
 
-    def _run(self, packet: "Packet | None") -> av.VideoFrame | None:
+    def _run(self, packet: Packet | None) -> av.VideoFrame | None:
         try:
             if packet is not None and packet.is_keyframe:
                 parameter_sets = self._bitstream.prime(self._context)
@@ -148,7 +148,7 @@ class Decoder:
         self.abandon()
         return None
 
-    def _frames_of(self, packet: "Packet | None") -> list[av.VideoFrame] | None:
+    def _frames_of(self, packet: Packet | None) -> list[av.VideoFrame] | None:
         """None if it is damaged. Its flag may come too late, as B-frames that build on it are shown first."""
         if packet is not None and self.codec == "hevc" and not self._context.is_hwaccel:
             packet = packet if self._context.extradata else guarded(packet)
@@ -197,6 +197,6 @@ def _new_context(codec: str, gpu: bool) -> VideoCodecContext:
 def gpu_can_decode() -> bool:
     try:
         av.CodecContext.create("h264", "r", hwaccel=CUDA)
-    except (av.FFmpegError, RuntimeError):
+    except av.FFmpegError, RuntimeError:
         return False
     return True

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import cv2
 import numpy as np
@@ -10,8 +10,6 @@ from numpy.typing import NDArray
 
 from ingest.edges import Floats, Grey, resample
 from ingest.reference import TILES
-
-Picture = TypeVar("Picture", bound=NDArray[Any])
 
 TURNS = (90, 180, 270)  # clockwise, as `rotate` is
 SQUARE_ROWS = 3
@@ -32,7 +30,7 @@ def count_turned(rgb: NDArray[np.uint8], count: Callable[[NDArray[np.uint8]], Fl
     return [_turned(count(_turned(rgb, turn, side * stride)), -turn, side) for turn in TURNS]
 
 
-def _turned(picture: Picture, degrees: int, side: int) -> Picture:
+def _turned[Picture: NDArray[Any]](picture: Picture, degrees: int, side: int) -> Picture:
     """A quarter turn is made square by square, which keeps the shape that a GPU's engine was built for."""
     if degrees % 180 == 0:
         return picture[::-1, ::-1].copy()  # type: ignore[return-value]

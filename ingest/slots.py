@@ -3,14 +3,11 @@
 import threading
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ingest.edges import Grey, thumbnail
-
-Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -36,7 +33,7 @@ class Frame:
         object.__setattr__(self, "grey", thumbnail(self.rgb))
 
 
-class Slots(Generic[Key]):
+class Slots[Key: Hashable]:
     """A camera keeps its place in the line when its frame is replaced, so all are served in turn."""
 
     def __init__(self) -> None:

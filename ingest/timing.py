@@ -1,7 +1,7 @@
 """When packets arrived, and when recorded ones are due. Time stamps give only the step between two packets."""
 
 import math
-from fractions import Fraction
+from typing import SupportsFloat
 
 from av.video import VideoStream
 
@@ -17,7 +17,7 @@ MAX_DRIFT = 0.002  # between the camera's clock and ours; crystals differ by a t
 class Steps:
     """Media time from one packet to the next. A leap, reset or wrap counts as one more usual step."""
 
-    def __init__(self, time_base: Fraction | None) -> None:
+    def __init__(self, time_base: SupportsFloat) -> None:
         self._seconds_per_tick = float(time_base or 0)
         self._last: float | None = None
         self._usual = 0.04
@@ -40,7 +40,7 @@ class Timeline:
         self._offset_s: float | None = None
 
     @classmethod
-    def of(cls, stream: VideoStream) -> "Timeline":
+    def of(cls, stream: VideoStream) -> Timeline:
         can_restart = stream.container.format.name in ("mpegts", "mpeg")
         return cls(1 / frame_rate(stream), MAX_GAP_IN_STREAM_S if can_restart else math.inf)
 
@@ -60,7 +60,7 @@ class Timeline:
 class KeyframeRhythm:
     """Pictures' own numbers wrap, so at some group lengths they run on smoothly over a lost keyframe."""
 
-    def __init__(self, time_base: Fraction | None) -> None:
+    def __init__(self, time_base: SupportsFloat) -> None:
         self._steps, self._last_step_s = Steps(time_base), math.inf
         self._group_length: int | None = None
         self._since_keyframe: int | None = None
@@ -82,7 +82,7 @@ class KeyframeRhythm:
 class Lateness:
     """How far a live stream has fallen behind our clock since its best moment, as on a link that is too slow."""
 
-    def __init__(self, time_base: Fraction | None) -> None:
+    def __init__(self, time_base: SupportsFloat) -> None:
         self._seconds_per_tick = float(time_base or 0)
         self._last: tuple[float, float] | None = None
         self._late_s = 0.0

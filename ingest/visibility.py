@@ -90,7 +90,7 @@ class VisibilityCheck:
             self._relearn(picture, self._hidden_s >= RELEARN_AFTER_S)
         return visibility
 
-    def fits_better(self, other: "VisibilityCheck", grey: Grey, density: Floats) -> bool:
+    def fits_better(self, other: VisibilityCheck, grey: Grey, density: Floats) -> bool:
         edges, free = find_edges(grey), ~_bodies(resample(density, EDGE_MAP))
         ours, theirs = (each.reference.overall_match(edges, free) for each in (self, other))
         return ours > max(FAIR_MATCH, theirs + 0.1)

@@ -64,7 +64,7 @@ class Quantiser:
 
         for group, activities in groups.items():
             largest = np.max([activity.largest for activity in activities], axis=0) + 1e-9
-            scale = np.maximum(largest / largest.max(), 1 / MAX_SPREAD) ** EVENNESS
+            scale = np.asarray(np.maximum(largest / largest.max(), 1 / MAX_SPREAD) ** EVENNESS, np.float32)
             for activity in activities:
                 activity.largest, activity.mean = activity.largest / scale, activity.mean / scale
             for node in (node for node in nodes if node.op_type == "Conv"):
@@ -105,7 +105,7 @@ class Quantiser:
             name = node.output[0]
             if activity := self._activity.get(name):
                 dtype = np.uint8 if allow_unsigned and not activity.signed else np.int8
-                step = max(activity.largest.max(), 1e-6) / np.iinfo(dtype).max
+                step = max(float(activity.largest.max()), 1e-6) / np.iinfo(dtype).max
                 convert("QuantizeLinear", name, f"{name}/q", step, dtype)
                 convert("DequantizeLinear", f"{name}/q", f"{name}/dq", step, dtype)
 

@@ -24,7 +24,7 @@ class Window(NamedTuple):
     rows: int
 
     @classmethod
-    def around(cls, shape: Shape) -> "Window":
+    def around(cls, shape: Shape) -> Window:
         if shape.is_empty:
             return cls(0, 0, 1, 1)
         left, top, right, bottom = (math.floor(side / CELL_M) for side in shape.bounds)

@@ -108,5 +108,5 @@ def _shadows(segments: Floats, eye: Floats) -> Shape:
     rays = np.exp(1j * np.angle(ends))
     beyond = np.column_stack([rays, np.exp(1j * np.angle(rays.sum(axis=1)))]) * (4 * MAX_REACH_M + np.abs(ends).sum())
     corners = np.column_stack([ends, beyond])
-    hulls = shapely.convex_hull(shapely.multipoints(np.dstack([corners.real, corners.imag]) + eye))
+    hulls = np.asarray(shapely.convex_hull(shapely.multipoints(np.dstack([corners.real, corners.imag]) + eye)))
     return shapely.union_all(hulls[shapely.area(hulls) > 0])

@@ -127,7 +127,7 @@ class ZoneGrid:
         return Occlusion(self.calibration, open_m2, self._cell_xy) if self.calibration else None
 
     @cached_property
-    def _patches(self) -> "dict[str, Patches]":
+    def _patches(self) -> dict[str, Patches]:
         from counting.geometry.patches import Patches  # an uncalibrated site need not load SciPy
 
         zones = zip(self._zones, self._shares, strict=True)

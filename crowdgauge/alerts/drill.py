@@ -3,7 +3,6 @@
 import json
 import time
 from collections.abc import Callable, Mapping
-from typing import TypeVar
 
 from redis import Redis
 
@@ -17,7 +16,6 @@ ANSWER_WITHIN_S = 8
 DESTINATIONS_ANSWER_WITHIN_S = 40
 
 Answers = Mapping[str, tuple[bool, str] | None]  # whether each destination took it, and what it said; None until then
-Found = TypeVar("Found")
 
 
 def start_drill(redis: Redis, seconds: int) -> AlertState | None:
@@ -54,7 +52,7 @@ def _await_level(redis: Redis, level: str) -> AlertState | None:
     return _poll(read, lambda state: state.level == level, ANSWER_WITHIN_S)
 
 
-def _poll(read: Callable[[], Found], wanted: Callable[[Found], bool], seconds: float) -> Found | None:
+def _poll[Found](read: Callable[[], Found], wanted: Callable[[Found], bool], seconds: float) -> Found | None:
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         if wanted(found := read()):

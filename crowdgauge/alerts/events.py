@@ -43,7 +43,7 @@ class AlertEvent:
         return {"v": FORMAT, **_subject_json(self.subject), **own, "all_clear": self.all_clear}
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "AlertEvent":
+    def from_json(cls, stored: Mapping[str, Any]) -> AlertEvent:
         implied = {  # for an event that was stored without these
             "withdrawn": str(stored.get("reason")).endswith("removed from the config"),
             "peak_level": max(stored["level"], stored["previous"], key=SEVERITY.__getitem__),

@@ -41,14 +41,14 @@ class AlertState:
         return _STATE.dump_json(self)
 
     @classmethod
-    def loads(cls, stored: str | bytes) -> "AlertState":
+    def loads(cls, stored: str | bytes) -> AlertState:
         state = _STATE.validate_json(stored)
         if state.alert_id is None:
             return replace(state, alert_id=state.id, incident_id=state.id, peak_level=state.level, v=FORMAT)
         return state
 
     @classmethod
-    def after(cls, event: AlertEvent, source: str, basis: Basis = Basis()) -> "AlertState":
+    def after(cls, event: AlertEvent, source: str, basis: Basis = Basis()) -> AlertState:
         return cls(
             *(event.level, event.sequence, event.id, event.time, source, event.withdrawn),
             *(event.alert_id, event.incident_id, event.peak_level, event.unacknowledged_seconds, basis),

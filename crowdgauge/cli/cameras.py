@@ -138,7 +138,7 @@ def trust_certificate(
     print(f"{camera}: accepted; its cameras connect again within seconds")
 
 
-def _pins(config: Path | None) -> "PinFolder":
+def _pins(config: Path | None) -> PinFolder:
     from crowdgauge.config.pins import PinFolder
     from crowdgauge.config.site import HeadConfig, load_head_config
 

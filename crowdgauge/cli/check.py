@@ -43,7 +43,7 @@ def check(
     print(json.dumps({"cameras": cameras, "areas": areas}) if as_json else f"{config} is valid")
 
 
-def _cameras(site: "Site", say: Say) -> Iterator[tuple[str, dict[str, object]]]:
+def _cameras(site: Site, say: Say) -> Iterator[tuple[str, dict[str, object]]]:
     for name, camera in site.cameras.items():
         sizes = {zone: extent.area_m2 and round(extent.area_m2, 2) for zone, extent in camera.extents.items()}
         zones = ", ".join(f"{zone} ({m2:.1f} m²)" if m2 else zone for zone, m2 in sizes.items())
@@ -51,7 +51,7 @@ def _cameras(site: "Site", say: Say) -> Iterator[tuple[str, dict[str, object]]]:
         yield name, {"zones": {zone: {"area_m2": m2} for zone, m2 in sizes.items()}}
 
 
-def _areas(site: "Site", say: Say) -> Iterator[tuple[str, object]]:
+def _areas(site: Site, say: Say) -> Iterator[tuple[str, object]]:
     from crowdgauge.config.area_extents import describe_area
 
     for name in site.areas:
@@ -60,7 +60,7 @@ def _areas(site: "Site", say: Say) -> Iterator[tuple[str, object]]:
         yield name, asdict(area)
 
 
-def _doubts(site: "Site") -> Iterator[tuple[str, str]]:
+def _doubts(site: Site) -> Iterator[tuple[str, str]]:
     for name, camera in site.cameras.items():
         yield from ((f"cameras.{name}", doubt) for doubt in camera.doubts())
         if camera.address.scheme == "file" and not Path(camera.address.shown).is_file():
@@ -68,7 +68,7 @@ def _doubts(site: "Site") -> Iterator[tuple[str, str]]:
     yield from site.places.doubts()
 
 
-def _smaller_streams(site: "Site", model: Path, say: Say) -> Iterator[tuple[str, object]]:
+def _smaller_streams(site: Site, model: Path, say: Say) -> Iterator[tuple[str, object]]:
     from counting.counter import Counter
     from crowdgauge.onboarding.substreams import compare_site
 

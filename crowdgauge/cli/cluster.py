@@ -88,18 +88,18 @@ def join(
     run_node(endpoint("HOST:PORT", address), cpus, stop_on_signals())
 
 
-def _head_config(config: Path) -> "HeadConfig":
+def _head_config(config: Path) -> HeadConfig:
     from crowdgauge.config.site import load_head_config
 
     return load_head_config(config)
 
 
-def _head(site: "HeadConfig") -> "Endpoint":
+def _head(site: HeadConfig) -> Endpoint:
     return endpoint("RAY_ADDRESS", given) if (given := os.environ.get("RAY_ADDRESS")) else site.cluster.head
 
 
 @contextmanager
-def _control(site: "HeadConfig") -> Iterator[ModuleType]:
+def _control(site: HeadConfig) -> Iterator[ModuleType]:
     from crowdgauge.cluster import node
 
     if not node.answers(address := _head(site)):

@@ -103,7 +103,7 @@ def restore(config: Config, file: Annotated[Path, Argument(help="An archive that
         print(remark)
 
 
-def _site_with_history(config: Path, output: Path | None) -> "Site":
+def _site_with_history(config: Path, output: Path | None) -> Site:
     from crowdgauge.history.database import FILE
 
     site = load_site(config)
@@ -114,6 +114,6 @@ def _site_with_history(config: Path, output: Path | None) -> "Site":
     return site
 
 
-def _printed(row: "Row") -> "Row":
+def _printed(row: Row) -> Row:
     print(json.dumps(row))
     return row

@@ -92,7 +92,7 @@ def status(config: Config, as_json: Json = False) -> None:
     raise Exit(0 if all(zone.level == "ok" and zone.level_known and zone.measured for zone in zones) else 1)
 
 
-def _config(sources: list[str], username: str | None, own: "Choose") -> "Site | ConfigFile":
+def _config(sources: list[str], username: str | None, own: Choose) -> Site | ConfigFile:
     from counting.formats import VIDEO_SUFFIXES
     from crowdgauge.config.following import ConfigFile
     from crowdgauge.config.site import site_from

@@ -25,13 +25,13 @@ STANDARD_PIXELS = 1024 * 768  # counting.sizing has it too, but importing that w
 PASSWORD_VARIABLE = "CROWDGAUGE_PASSWORD"
 
 
-def load_site(path: Path, with_geometry: bool = False) -> "Site":
+def load_site(path: Path, with_geometry: bool = False) -> Site:
     from crowdgauge.config import site
 
     return site.load_site(path, geometry_of=set if with_geometry else site.no_cameras)
 
 
-def endpoint(name: str, text: str) -> "Endpoint":
+def endpoint(name: str, text: str) -> Endpoint:
     from crowdgauge.config.values import parse_endpoint
 
     try:
@@ -40,7 +40,7 @@ def endpoint(name: str, text: str) -> "Endpoint":
         raise InputError(f"{name}: {error}") from error
 
 
-def progress_bar(stdout_above: bool = False) -> "Progress":
+def progress_bar(stdout_above: bool = False) -> Progress:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 

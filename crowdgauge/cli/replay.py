@@ -97,7 +97,7 @@ def refuse_to_overwrite(inputs: Iterable[Path], *outputs: Path | None) -> None:
             raise InputError(f"{path}: it is read by this command, so write to another file")
 
 
-def _has_schedules(site: "Site") -> bool:
+def _has_schedules(site: Site) -> bool:
     alerts = [alerts for camera in site.cameras.values() for alerts in camera.zone_alerts.values()]
     alerts += [area.alerts for area in site.areas.values()]
     return any(limit.schedule for each in alerts for limit in each.by_level().values())

@@ -21,7 +21,7 @@ class ConfigSnapshot:
     v: int = 1
 
     @classmethod
-    def of(cls, config: ConfigFile) -> "ConfigSnapshot":
+    def of(cls, config: ConfigFile) -> ConfigSnapshot:
         try:
             text = config.content.decode()
         except UnicodeDecodeError:
@@ -30,7 +30,7 @@ class ConfigSnapshot:
         return cls(config.path.absolute(), text, {name: os.environ[name] for name in sorted(names)})
 
     @classmethod
-    def read(cls, path: Path) -> "ConfigSnapshot":
+    def read(cls, path: Path) -> ConfigSnapshot:
         return TypeAdapter(cls).validate_json(path.read_bytes())
 
     @property

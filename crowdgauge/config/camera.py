@@ -107,7 +107,9 @@ class CameraDefaults(Strict):
     ca_file: LocalPath | None = None
     fingerprint: Annotated[str, AfterValidator(parse_fingerprint)] | None = None
     fps: Annotated[Literal["auto", "all"] | float, PlainValidator(_fps)] = "auto"
-    given_pixels: Annotated[int, Field(ge=PIXEL_RANGE[0], le=PIXEL_RANGE[1])] | None = Field(None, alias="input_pixels")
+    given_pixels: Annotated[int, Field(ge=PIXEL_RANGE[0], le=PIXEL_RANGE[1])] | None = Field(
+        default=None, alias="input_pixels"
+    )
     decoder: Literal["auto", "cpu"] = "auto"
     rotate: Annotated[int, AfterValidator(_quarter_turns)] = 0
     aspect: Annotated[float, BeforeValidator(parse_aspect)] | None = None

@@ -104,7 +104,7 @@ def with_references(wanted: Any, shown: Any, written: Any) -> Any:
 def _same_number(one: Any, other: Any) -> bool:
     try:
         return float(one) == float(other)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False
 
 

@@ -1,7 +1,7 @@
 """Where alerts are sent, and which of them."""
 
 from fnmatch import fnmatchcase
-from typing import Annotated, Any, ClassVar, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
 
@@ -79,8 +79,9 @@ class Mqtt(Destination):
     topic: Annotated[str, Field(max_length=200), AfterValidator(_topic)] = "crowdgauge"
 
 
-Kind = TypeVar("Kind", bound=Destination)
-OneOrMore = Annotated[tuple[Kind, ...], BeforeValidator(as_list), Field(max_length=MAX_DESTINATIONS)]
+type OneOrMore[Kind: Destination] = Annotated[
+    tuple[Kind, ...], BeforeValidator(as_list), Field(max_length=MAX_DESTINATIONS)
+]
 
 
 def matches(name: str, patterns: tuple[str, ...] | None) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Annotated, Self, TypeVar
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, model_validator
@@ -17,7 +17,6 @@ from crowdgauge.config.values import Metres, Relative, problem
 
 MAX_LINES = 20
 MIN_FPS = 0.25
-Ends = TypeVar("Ends", bound=tuple[tuple[float, float], ...])
 
 
 def _two_points(given: object) -> object:
@@ -26,7 +25,7 @@ def _two_points(given: object) -> object:
     return given
 
 
-def _apart(ends: Ends) -> Ends:
+def _apart[Ends: tuple[tuple[float, float], ...]](ends: Ends) -> Ends:
     if math.dist(*ends) < 1e-3:
         raise ValueError("its two points are the same")
     return ends

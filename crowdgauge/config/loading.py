@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from counting.errors import InputError
 from crowdgauge.config.document import Document, Location, parse_document, read_bytes
-
-Model = TypeVar("Model", bound=BaseModel)
 
 MAX_PROBLEMS = 10
 PLAIN_WORDS = {
@@ -36,12 +34,12 @@ def garbage_collection_paused() -> Iterator[None]:
         gc.enable()
 
 
-def load(path: Path, model: type[Model], content: bytes | None = None) -> Model:
+def load[Model: BaseModel](path: Path, model: type[Model], content: bytes | None = None) -> Model:
     """`content` stands in for the file's, to try an edit before saving it."""
     return validate(parse_document(read_bytes(path) if content is None else content, path), model)
 
 
-def validate(document: Document, model: type[Model], **context: object) -> Model:
+def validate[Model: BaseModel](document: Document, model: type[Model], **context: object) -> Model:
     try:
         return model.model_validate(document.data or {}, context=context | {"folder": document.path.absolute().parent})
     except ValidationError as invalid:

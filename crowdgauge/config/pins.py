@@ -27,9 +27,9 @@ class PinFolder:
         try:
             pin = json.loads(path.read_bytes())
             return str(pin["fingerprint"]) if pin["format"] == FORMAT else UNREADABLE
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return _unsaved.get(path)
-        except (OSError, ValueError, LookupError, TypeError):
+        except OSError, ValueError, LookupError, TypeError:
             return UNREADABLE
 
     def __setitem__(self, origin: str, fingerprint: str) -> None:

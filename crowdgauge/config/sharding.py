@@ -23,7 +23,7 @@ class Shard:
         return f"{self.index}/{self.of}"
 
     @classmethod
-    def parse(cls, text: str) -> "Shard":
+    def parse(cls, text: str) -> Shard:
         match = re.fullmatch(r"(\d{1,3})/(\d{1,4})", text)
         if not match or int(match[1]) >= int(match[2]):
             raise InputError(f"--shard {text}: expected I/N with I counting from 0, such as 0/4")
@@ -56,7 +56,7 @@ class Role:
     clustered: bool = False
 
     @classmethod
-    def of_shard(cls, shard: Shard) -> "Role":
+    def of_shard(cls, shard: Shard) -> Role:
         return cls(shard, shard.of)
 
     @property

@@ -58,7 +58,7 @@ def _tables(path: Path) -> list[list[tuple[int, list[str]]]]:
             [(reader.line_num, cells) for row in reader if any(cells := [cell.strip() for cell in row])]
             for reader in readers
         ]
-    except (UnicodeDecodeError, csv.Error):
+    except UnicodeDecodeError, csv.Error:
         raise InputError(f'{path}: not a CSV file in UTF-8; save it as "CSV UTF-8"') from None
 
 

@@ -22,7 +22,7 @@ class Node:
     value: Any  # plain data: aliases and merges are written out, and `${...}` is as it was typed
     anchor: str | None = None  # that it defines or, for an alias, names
     block: bool = False
-    entries: list["Entry"] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
 
 
 @dataclass(slots=True)

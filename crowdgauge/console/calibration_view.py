@@ -82,8 +82,9 @@ def _doubts(config: CalibrationConfig, solved: Calibration) -> Iterator[str]:
 
 def _view_degrees(config: CalibrationConfig, solved: Calibration) -> float:
     """A rectangle that is seen head-on fits any depth, each with another lens. Only the lens gives a wrong one away."""
-    row = np.mean([point.image[1] for point in config.points])
-    x, y, w = np.linalg.solve(solved.floor_to_picture, [[0, 1], [row, row], [1, 1]])  # where both edges meet the floor
+    row = float(np.mean([point.image[1] for point in config.points]))
+    edges = np.array([[0, 1], [row, row], [1, 1]])
+    x, y, w = np.linalg.solve(solved.floor_to_picture, edges)  # where they meet the floor
     left, right = np.transpose([x - solved.camera_xy[0] * w, y - solved.camera_xy[1] * w, config.height * w])
     return float(np.degrees(np.arctan2(np.linalg.norm(np.cross(left, right)), left @ right)))
 

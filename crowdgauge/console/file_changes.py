@@ -35,7 +35,7 @@ class FileChanges:
 
 
 def _camera_settings(camera: CameraConfig | None) -> dict[str, Any] | None:
-    return camera and {"address": camera.address.shown} | _settings(camera, {"url", "password"})
+    return {"address": camera.address.shown} | _settings(camera, {"url", "password"}) if camera else None
 
 
 def _settings(model: BaseModel, without: set[str]) -> dict[str, Any]:

@@ -29,7 +29,7 @@ def describe(path: Path) -> PlanImage | None:
     """None for a file that is missing, or is no picture that a browser shows."""
     try:
         return _described(path, path.stat().st_mtime_ns)
-    except (OSError, InputError):
+    except OSError, InputError:
         return None
 
 
@@ -55,7 +55,7 @@ def _read(content: bytes) -> PlanImage:
             if image.width * image.height > MAX_PIXELS:
                 raise InputError(f"A drawing may have {MAX_PIXELS // 10**6} million pixels.")
             kind, upright = image.get_format_mimetype(), ImageOps.exif_transpose(image)
-    except (OSError, SyntaxError, Image.DecompressionBombError):
+    except OSError, SyntaxError, Image.DecompressionBombError:
         raise InputError("That is not a whole PNG, JPEG or WebP picture.") from None
     sample = upright.resize((64, 64), Image.Resampling.NEAREST).convert("RGBA")
     on_paper = Image.alpha_composite(Image.new("RGBA", sample.size, "white"), sample).convert("L")

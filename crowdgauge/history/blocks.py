@@ -28,7 +28,7 @@ class Entries(NamedTuple):
     figures: Figures
 
     @classmethod
-    def of(cls, places: NDArray[np.int64], slots: NDArray[np.int64], figures: Figures | Floats) -> "Entries":
+    def of(cls, places: NDArray[np.int64], slots: NDArray[np.int64], figures: Figures | Floats) -> Entries:
         keys = places << SLOT_BITS | slots
         order = keys.argsort()
         return cls(*grouped(keys[order], figures[:, order]))
@@ -41,7 +41,7 @@ class Entries(NamedTuple):
     def slots(self) -> NDArray[np.int64]:
         return self.keys & ((1 << SLOT_BITS) - 1)
 
-    def of_place(self, place: int) -> "Entries":
+    def of_place(self, place: int) -> Entries:
         first, last = self.keys.searchsorted([place << SLOT_BITS, (place + 1) << SLOT_BITS])
         return Entries(self.keys[first:last], self.figures[:, first:last])
 

@@ -120,7 +120,7 @@ class Recorder:
             self._saved_at = -math.inf
             self._outbox.news.set()
 
-    def _keep_footage(self, progress: "_Progress", site: Site, incidents: list[Incident]) -> None:
+    def _keep_footage(self, progress: _Progress, site: Site, incidents: list[Incident]) -> None:
         collect, now = progress.footage.collect, time.time()
         if footage := self._link.attempt(lambda redis: collect(redis, site, progress.directory, incidents, now)):
             with writing(self._data_dir) as database:
@@ -128,7 +128,7 @@ class Recorder:
         else:
             progress.footage = FootageCollector(self._pictures)
 
-    def _end_lost_incidents(self, database: Database, progress: "_Progress", recent: list[Incident]) -> None:
+    def _end_lost_incidents(self, database: Database, progress: _Progress, recent: list[Incident]) -> None:
         open_ids = {incident.id for incident in recent if incident.ended is None}
         if not (open_ids and self._link.up and self._alerts.knows_the_past) or progress.behind:
             progress.lost_since = {}

@@ -85,7 +85,7 @@ def _from_iso(name: str, text: str, timezone: tzinfo | None) -> float:
         if typed.tzinfo:
             return typed.timestamp()
         first, second = (typed.replace(tzinfo=timezone, fold=fold).timestamp() for fold in (0, 1))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise InputError(
             f'{name}: expected a time such as "2027-03-12 18:00", a date such as 2027-03-12, or an age such as 2h'
         ) from None

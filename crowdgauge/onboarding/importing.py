@@ -79,7 +79,7 @@ def _over_onvif(site: Site) -> AskDevice:
     trust = Trust(PinFolder(site.data_dir), defaults.fingerprint, defaults.ca_file)
 
     @cache  # a recorder has a row for each channel, and is asked once
-    def streams_of(device: Address) -> "list[Stream] | SourceError":
+    def streams_of(device: Address) -> list[Stream] | SourceError:
         try:
             return find_streams(device, trust)
         except SourceError as error:

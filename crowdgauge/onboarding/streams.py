@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ingest.net.onvif import Stream
 
 
-def resolve(text: str, username: str | None, password: str | None, trust: Trust) -> tuple[Address, list["Stream"]]:
+def resolve(text: str, username: str | None, password: str | None, trust: Trust) -> tuple[Address, list[Stream]]:
     """The stream that a user means. For a host or a web page, that is the first of those that the device offers."""
     asked_at = device_url(text)
     address = parse_address(asked_at or text, username, password)
@@ -40,7 +40,7 @@ def device_url(text: str) -> str | None:
     return f"http://{text}" if HOST.fullmatch(text) and not is_file else None
 
 
-def find_streams(device: Address, trust: Trust) -> list["Stream"]:
+def find_streams(device: Address, trust: Trust) -> list[Stream]:
     """`device` is an http:// or https:// address. Each URL works with the same login, and does not hold it."""
     from ingest.net.onvif import ask_for_streams  # zeep takes a while to load
 

@@ -185,7 +185,7 @@ def _picture_objection(other: _Watched, main: _Watched) -> str | None:
         return "the picture is too poor just now to compare them"
     shapes = [np.divide(*each.frames[-1].source_size) for each in (other, main)]
     scenes = [np.mean([frame.grey for frame in each.frames], axis=0).ravel() for each in (other, main)]
-    if abs(shapes[0] / shapes[1] - 1) > MAX_SHAPE_CHANGE or np.corrcoef(*scenes)[0, 1] < MIN_LIKENESS:
+    if abs(shapes[0] / shapes[1] - 1) > MAX_SHAPE_CHANGE or np.min(np.corrcoef(np.stack(scenes))) < MIN_LIKENESS:
         return "it does not show the same view"
     details = [np.mean([fine_detail(frame.rgb) for frame in each.frames]) for each in (other, main)]
     is_enlarged = other.pixels < MIN_DETAIL * np.prod(main.frames[-1].rgb.shape[:2])

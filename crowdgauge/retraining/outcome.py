@@ -101,7 +101,7 @@ class OutcomeLog:
     def progress(self) -> Progress | None:
         try:
             return Progress(**json.loads(self._progress.read_bytes()))
-        except (OSError, ValueError, TypeError):
+        except OSError, ValueError, TypeError:
             return None
 
 

@@ -37,5 +37,5 @@ def read_gaps(data_dir: Path, model_version: str) -> dict[str, float]:
     try:
         stored = json.loads((data_dir / FILE).read_bytes())
         return dict(stored["gaps"]) if (stored["v"], stored["model"]) == (FORMAT, model_version) else {}
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         return {}

@@ -5,7 +5,6 @@ import time
 from collections import Counter as Tally
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -28,7 +27,6 @@ from train.teacher.labelling import teacher_density
 
 log = logging.getLogger(__name__)
 
-Item = TypeVar("Item")
 
 MIN_PICTURES, MAX_PICTURES = 10, 400  # however short or long the time
 JUDGED_BY = range(3, 9)  # frames of a camera that a person has labelled
@@ -126,7 +124,7 @@ def _in_turn(frames: Sequence[KeptFrame]) -> list[KeptFrame]:
     return sorted(turns, key=turns.__getitem__)
 
 
-def _until(deadline: float, items: Iterable[Item]) -> Iterator[Item]:
+def _until[Item](deadline: float, items: Iterable[Item]) -> Iterator[Item]:
     for number, item in enumerate(items):
         if number >= MAX_PICTURES or (number >= MIN_PICTURES and time.monotonic() > deadline):
             return

@@ -33,7 +33,7 @@ class Claim:
     expires: float = 0  # on Redis's clock
     v: int = 1
 
-    def same_site_as(self, other: "Claim") -> bool:
+    def same_site_as(self, other: Claim) -> bool:
         """Copies of one config are one site. So are two editions of it, while a change reaches the workers in turn."""
         if self.settings == other.settings:
             return True

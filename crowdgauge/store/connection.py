@@ -40,7 +40,7 @@ class Connection:
             self.redis = Redis.from_url(site.redis.get_secret_value(), socket_connect_timeout=TIMEOUT_S, **options)
             # The URL's options win over ours, and one that other programs share may ask for text.
             self.redis.get_connection_kwargs().update(decode_responses=False)
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise InputError("redis: the URL has an option that cannot be read") from None
 
     def revive(self) -> None:

@@ -5,7 +5,6 @@ import logging
 import math
 import time
 from collections.abc import Callable, Iterator
-from typing import TypeVar
 
 from redis import Redis, RedisError
 
@@ -18,8 +17,6 @@ from crowdgauge.store.connection import Connection
 log = logging.getLogger(__name__)
 
 METRICS: Declarations = {"redis_up": ((), "1 while Redis takes writes.")}
-
-Result = TypeVar("Result")
 
 
 class RedisLink:
@@ -69,7 +66,7 @@ class RedisLink:
             self.connections += 1
             self._up = True
 
-    def attempt(self, work: Callable[[Redis], Result]) -> Result | None:
+    def attempt[Result](self, work: Callable[[Redis], Result]) -> Result | None:
         """None, at once, while Redis is down; and None if it fails during the work."""
         if not self._up:
             return None

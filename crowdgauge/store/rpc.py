@@ -48,7 +48,7 @@ class RpcServer:
                 raise TimeoutError  # a connection that was cut says nothing
             elif time.monotonic() - self._heard_at > 5:
                 self._subscription.ping()
-        except (RedisError, TimeoutError):
+        except RedisError, TimeoutError:
             self.close()
             time.sleep(seconds)
 

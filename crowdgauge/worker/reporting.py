@@ -29,7 +29,7 @@ class Reporter:
         self._hidden_since = np.array(np.inf)  # for each tile of the picture
 
     @classmethod
-    def of(cls, camera: str, site: Site) -> "Reporter | None":
+    def of(cls, camera: str, site: Site) -> Reporter | None:
         config, summed = site.cameras[camera], camera in site.places.summed_cameras
         return cls(config, summed) if summed or plan_of(config) else None
 
@@ -59,7 +59,7 @@ class Reporter:
 
     def _long_hidden(self, tiles: Mask, now: float) -> Mask:
         self._hidden_since = np.where(tiles, np.minimum(self._hidden_since, now), np.inf)
-        return now - self._hidden_since >= PASSING_S
+        return np.asarray(now - self._hidden_since >= PASSING_S)
 
     def _projection_for(self, frame: Frame, people: Density) -> FloorProjection | None:
         """None if a picture of another aspect ratio has voided the calibration."""

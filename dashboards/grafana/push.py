@@ -111,5 +111,5 @@ def _holds(theirs: Any, ours: Any) -> bool:
     if isinstance(ours, dict):
         return isinstance(theirs, dict) and all(_holds(theirs.get(key), value) for key, value in ours.items())
     if isinstance(ours, list):
-        return isinstance(theirs, list) and len(theirs) == len(ours) and all(map(_holds, theirs, ours))
+        return isinstance(theirs, list) and len(theirs) == len(ours) and all(map(_holds, theirs, ours, strict=True))
     return bool(theirs == ours)

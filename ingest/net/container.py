@@ -26,9 +26,7 @@ def open_through(
 ) -> Iterator[InputContainer]:
     timeout = (OPEN_TIMEOUT_S, read_timeout_s)
     try:
-        container = av.open(
-            file, "r", container_options=options, timeout=timeout, metadata_errors="ignore", **arguments
-        )
+        container = av.open(file, "r", container_options=options, timeout=timeout, **arguments)
     except av.FFmpegError as error:
         container, failure = None, _diagnose(error)
     if container is None:

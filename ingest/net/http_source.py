@@ -24,7 +24,7 @@ MULTIPART = re.compile(rb"\s*(--|content-(type|length):)", re.IGNORECASE)
 OTHER_PICTURE = re.compile(rb"\x89PNG|RIFF....WEBP|BM....\0\0\0\0|GIF8", re.DOTALL)
 TEXT = re.compile(rb'(\xef\xbb\xbf)?\s*(<[!?a-zA-Z]|\[?\s*\{\s*")')
 
-Chunks = Generator[bytes, None, None]
+Chunks = Generator[bytes]
 
 
 class WebPageError(SourceError):
@@ -69,7 +69,7 @@ class HttpSource:
             self.file = _File(self, body, size, self._from_byte)
         self.file.name = response.url  # whose suffix tells FFmpeg some formats
 
-    def open_part(self, url: str, _flags: int, options: dict[str, str]) -> "_File":
+    def open_part(self, url: str, _flags: int, options: dict[str, str]) -> _File:
         """FFmpeg's way to an HLS playlist's segments, keys and other playlists."""
         self.problem = None
         return _File(self, self._part(url, options))
@@ -171,6 +171,6 @@ def _as_jpeg(picture: bytes) -> bytes:
     try:
         with Image.open(io.BytesIO(picture), formats=("PNG", "WEBP", "BMP", "GIF")) as opened:
             opened.convert("RGB").save(jpeg := io.BytesIO(), "JPEG", quality=95)
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+    except OSError, ValueError, SyntaxError, Image.DecompressionBombError:
         raise SourceError(Fault.UNREADABLE, "the camera's picture is damaged") from None
     return jpeg.getvalue()

@@ -51,7 +51,7 @@ def ask_for_streams(device: Address, trust: Trust) -> list[Stream]:
     transport = SoapTransport(device, trust)
     try:
         profiles = list(_profiles(url, transport))
-    except (SoapError, AttributeError, TypeError, ValueError):  # a fault's text is the device's, and may hold anything
+    except SoapError, AttributeError, TypeError, ValueError:  # a fault's text is the device's, and may hold anything
         raise SourceError(Fault.UNREADABLE, "its ONVIF service answers with a fault; give a stream's URL") from None
     sources = list(dict.fromkeys(profile.source for profile in profiles))
     streams = [
@@ -69,7 +69,7 @@ def _profiles(url: str, transport: SoapTransport) -> Iterator[Profile]:
     transport.clock_offset = _clock_offset(device)
     try:
         services = {each.Namespace: each.XAddr for each in device.GetServices(IncludeCapability=False)}
-    except (SoapError, NoOnvifError):  # devices before ONVIF 2.0 have only this
+    except SoapError, NoOnvifError:  # devices before ONVIF 2.0 have only this
         services = {MEDIA: device.GetCapabilities(Category="All").Media.XAddr}
     here = "://".join(urlsplit(url)[:2])  # behind a router, a device names an address that we cannot reach
     if MEDIA in services and (found := list(_media_profiles(here + urlsplit(services[MEDIA]).path, transport))):
@@ -84,7 +84,7 @@ def _clock_offset(device: Any) -> timedelta:
         utc = device.GetSystemDateAndTime().UTCDateTime
         day, time = utc.Date, utc.Time
         return datetime(day.Year, day.Month, day.Day, time.Hour, time.Minute, time.Second, 0, UTC) - datetime.now(UTC)
-    except (SoapError, AttributeError, TypeError, ValueError):
+    except SoapError, AttributeError, TypeError, ValueError:
         return timedelta()
 
 

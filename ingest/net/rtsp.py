@@ -60,9 +60,7 @@ def _open_directly(address: Address) -> InputContainer | None:
     with session.backoff.turn():
         started, timeout = time.monotonic(), (CONNECT_TIMEOUT_S, RTSP_TIMEOUT_S)
         try:
-            container = av.open(
-                address.secret_url, container_options=options, timeout=timeout, metadata_errors="ignore"
-            )
+            container = av.open(address.secret_url, container_options=options, timeout=timeout)
         except av.FFmpegError as error:
             kind = type(error)  # the error itself holds the password
         else:

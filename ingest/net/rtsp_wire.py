@@ -41,7 +41,7 @@ class RtspMessage:
         del self.headers[name]
         self.headers[name] = value
 
-    def in_reply_to(self, request: "RtspMessage") -> bytes:
+    def in_reply_to(self, request: RtspMessage) -> bytes:
         self.set("CSeq", request.headers.get("CSeq", "0"))
         return bytes(self)
 
@@ -93,7 +93,7 @@ class RtspPeer:
         try:
             while len(self._buffer) < MAX_READ_BYTES and (data := self.connection.recv(65536)):
                 self._buffer += data
-        except (BlockingIOError, ssl.SSLWantReadError):
+        except BlockingIOError, ssl.SSLWantReadError:
             return
         except OSError:
             if len(self._buffer) == before:  # otherwise its last words come first, and the next call raises

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from contextlib import nullcontext
 from email.message import Message
-from typing import Protocol, TypeVar
+from typing import Protocol
 from urllib.parse import urljoin
 
 from ingest.address import Address, Origin, request_url
@@ -26,9 +26,6 @@ class Reply(Protocol):
     def close(self) -> None: ...
 
 
-AnyReply = TypeVar("AnyReply", bound=Reply)
-
-
 class Session:
     """For one attempt to read one camera."""
 
@@ -42,7 +39,7 @@ class Session:
         self._logged_in = False
         self._refused = False
 
-    def follow(self, url: str, request: Callable[[str], AnyReply]) -> tuple[str, AnyReply]:
+    def follow[AnyReply: Reply](self, url: str, request: Callable[[str], AnyReply]) -> tuple[str, AnyReply]:
         """The URL that answered in the end, and its reply."""
         for _ in range(MAX_REDIRECTS):
             reply = request(url := self._checked(url))
@@ -52,7 +49,7 @@ class Session:
             url = urljoin(url, reply.headers["Location"].strip())
         raise SourceError(Fault.NOT_FOUND, "the camera redirects in a circle")
 
-    def authenticated(
+    def authenticated[AnyReply: Reply](
         self, origin: Origin, method: str, uri: str, send: Callable[[dict[str, str]], AnyReply]
     ) -> AnyReply:
         """`send` is given the headers to add. A wrong password is sent once, and no reply returned is a 401."""

@@ -17,7 +17,6 @@ log = logging.getLogger(__name__)
 
 CONNECT_TIMEOUT_S = 8
 PUBLIC_CA = "public-ca"  # pinned in place of a fingerprint, since such certificates are renewed every few weeks
-LEGACY_SERVER_CONNECT = 0x4  # OpenSSL's option, which Python names from 3.12 on
 
 
 class Pins(Protocol):
@@ -86,7 +85,7 @@ def _identify(origin: Origin, try_public_cas: bool) -> tuple[ssl.SSLSocket, str]
     if try_public_cas:
         try:
             return _handshake(origin, _public_context()), PUBLIC_CA
-        except (ssl.SSLError, ConnectionResetError):
+        except ssl.SSLError, ConnectionResetError:
             pass  # most cameras sign their own
     connection = _handshake(origin, _pinning_context())
     return connection, f"sha256:{hashlib.sha256(connection.getpeercert(binary_form=True) or b'').hexdigest()}"
@@ -118,6 +117,6 @@ def _pinning_context() -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
     context.minimum_version = ssl.TLSVersion.MINIMUM_SUPPORTED
-    context.options |= LEGACY_SERVER_CONNECT
+    context.options |= ssl.OP_LEGACY_SERVER_CONNECT
     context.set_ciphers("HIGH:!aNULL:!PSK:!SRP:@SECLEVEL=0")
     return context

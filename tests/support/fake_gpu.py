@@ -25,7 +25,7 @@ def fits_pybind(method, arguments):
         parameters = re.findall(r", \w+: ([\w.]+)( =)?", signature)
         kinds = [PYTHON_TYPES.get(kind.split(".")[-1], ()) for kind, _ in parameters]
         required = sum(not default for _, default in parameters)
-        if required <= len(arguments) <= len(kinds) and all(map(isinstance, arguments, kinds)):
+        if required <= len(arguments) <= len(kinds) and all(map(isinstance, arguments, kinds, strict=False)):
             return True
     return False
 

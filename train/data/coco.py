@@ -45,6 +45,6 @@ def _heads(name: str, record: Any, parts: list[str] | None) -> list[Points]:
             raise ValueError(f"the export has dropped points of {name}; use the labelling tool's own format")
         return list(points[marked, :2])
     if len(face := points[marked & [bool(HEAD_PART.search(part)) for part in parts], :2]):
-        return [face.mean(axis=0)]
+        return [np.asarray(face.mean(axis=0), np.float32)]
     x, y, width, height = record["bbox"]  # still a person, whose head is at the top of the box
     return [np.array([x + width / 2, y + height / 12])]

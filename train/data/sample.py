@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
@@ -20,7 +20,6 @@ from counting.sizing import STANDARD_PIXELS, Rgb, fit
 
 Points = NDArray[np.float32]
 Features = NDArray[np.float16]  # unit vectors (rows, columns, FEATURE_CHANNELS)
-Picked = TypeVar("Picked")
 
 NO_HEADS: Points = np.zeros((0, 2), np.float32)
 FEATURE_CHANNELS, FEATURE_STRIDE = 96, 16
@@ -77,7 +76,7 @@ def as_points(values: Iterable[Any]) -> Points:
     return points.reshape(-1, 2)
 
 
-def read_labels(path: Path, pick: Callable[[Any], Picked]) -> Picked:
+def read_labels[Picked](path: Path, pick: Callable[[Any], Picked]) -> Picked:
     if not path.is_file():
         raise InputError(f"{path}: the label file is missing")
     if path.stat().st_size > MAX_LABEL_BYTES:

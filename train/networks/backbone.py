@@ -68,7 +68,7 @@ class Backbone(nn.Module):
         self.units[: self._frozen].requires_grad_(False)
         self.train(self.training)
 
-    def train(self, mode: bool = True) -> "Backbone":
+    def train(self, mode: bool = True) -> Backbone:
         super().train(mode)
         if mode:
             self.units[: self._frozen].eval()

@@ -92,7 +92,7 @@ def camera_routes(editor: ConfigEditor, model: ServingModel, activity: ActivityL
     def smaller_stream(form: ConnectionForm, camera: str | None = None) -> SmallerStream:
         if not (compared := compare_camera(tried(form, camera), editor.site.data_dir, model.counter)):
             return SmallerStream(findings=["no smaller stream of this view was found"], url=None)
-        return SmallerStream(findings=compared.lines(), url=compared.best and compared.best.url)
+        return SmallerStream(findings=compared.lines(), url=compared.best.url if compared.best else None)
 
     @routes.post("/cameras", status_code=204)
     def add(account: Admin, form: ConnectionForm) -> None:

@@ -57,7 +57,7 @@ class IncidentView(BaseModel):
     reason: str | None
 
     @classmethod
-    def of(cls, incident: Incident, place: Place) -> "IncidentView":
+    def of(cls, incident: Incident, place: Place) -> IncidentView:
         return cls.model_validate(asdict(incident) | {"place": asdict(place)})
 
 

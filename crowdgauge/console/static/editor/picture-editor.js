@@ -3,7 +3,7 @@
 import { useRef, useState } from "preact/hooks";
 import { IconButton } from "../components/icons.js";
 import { useSize } from "../lib/hooks.js";
-import { classes, html } from "../lib/html.js";
+import { classes, html, sized } from "../lib/html.js";
 import { EDITOR_KEYS, useKeyboard } from "./keyboard.js";
 import { usePointers } from "./pointers.js";
 import { distance, inPicture, Viewport, WHOLE } from "./viewport.js";
@@ -32,7 +32,7 @@ function Backdrop({ src, viewport, turn, onLoad }) {
   const [width, height] = turn % 180 ? viewport.size.toReversed() : viewport.size;
   const [x, y] = viewport.toBox([0.5, 0.5]);
   const transform = `translate(${x - width / 2}px, ${y - height / 2}px) rotate(${turn}deg)`;
-  return html`<img src=${src} alt="" draggable=${false} onLoad=${onLoad} style=${{ width, height, transform }} />`;
+  return html`<img src=${src} alt="" draggable=${false} onLoad=${onLoad} style=${{ ...sized(width, height), transform }} />`;
 }
 
 /**

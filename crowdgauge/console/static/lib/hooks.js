@@ -56,7 +56,7 @@ export function useAction() {
   return { ...state, run, clear: () => setState(({ busy }) => ({ busy })) };
 }
 
-/** @param {import("preact").RefObject<HTMLElement>} ref @returns {[number, number]} */
+/** @param {import("preact").RefObject<HTMLElement | null>} ref @returns {[number, number]} */
 export function useSize(ref) {
   const [size, setSize] = useState(/** @type {[number, number]} */ ([0, 0]));
   useLayoutEffect(() => {
@@ -67,7 +67,7 @@ export function useSize(ref) {
   return size;
 }
 
-/** @param {import("preact").RefObject<HTMLElement>} ref */
+/** @param {import("preact").RefObject<HTMLElement | null>} ref */
 export function useOnScreen(ref) {
   const [onScreen, setOnScreen] = useState(false);
   useEffect(() => {

@@ -9,3 +9,6 @@ export const html = htm.bind(h);
 
 /** @param {...(string | false | null | undefined)} names */
 export const classes = (...names) => names.filter(Boolean).join(" ");
+
+/** @param {number} width @param {number} height */
+export const sized = (width, height) => ({ width: `${width}px`, height: `${height}px` });

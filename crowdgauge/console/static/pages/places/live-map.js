@@ -9,7 +9,7 @@ import { byAxis, Viewport, WHOLE } from "../../editor/viewport.js";
 import { get } from "../../lib/api.js";
 import { areaRows, countOf } from "../../lib/areas.js";
 import { useResource, useSize } from "../../lib/hooks.js";
-import { classes, html } from "../../lib/html.js";
+import { classes, html, sized } from "../../lib/html.js";
 import { link } from "../../lib/router.js";
 import { useSite } from "../../lib/site.js";
 import { rowsOf, STATE_NAMES, worstByCamera } from "../../lib/zones.js";
@@ -89,7 +89,7 @@ function Stage({ layout, floor, only }) {
   return html`
     <div class="site-map ${frame.classes}">
       <div ref=${ref} class="stage" style=${{ "--aspect": frame.aspect }} role="group" aria-label="Map of ${layout.plan}" ...${pointers}>
-        <img src=${frame.src} alt="" draggable=${false} style=${{ width, height, ...at(viewport.toBox(byAxis(() => 0))) }} />
+        <img src=${frame.src} alt="" draggable=${false} style=${{ ...sized(width, height), ...at(viewport.toBox(byAxis(() => 0))) }} />
         <svg class="layer">
           <${Ground} layout=${layout} frame=${frame} place=${place} />
           <${LiveFloor} layout=${layout} floor=${floor} place=${place} />
