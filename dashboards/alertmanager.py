@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from dashboards.crowd_alerts import PREFIXES
 from dashboards.memory import ZONE
 
 
@@ -18,7 +19,7 @@ def config(receivers: Receivers) -> dict[str, Any]:
     crowd = {
         "matchers": ['kind="crowd"'],
         "receiver": "crowdgauge-crowd",
-        "group_by": list(ZONE),  # so that a zone's alerts and their end have one group key, by which a pager knows them
+        "group_by": [*ZONE, "area"],  # a place's alerts and their end have one group key, by which a pager knows them
         "group_interval": "2s",
         "repeat_interval": "10m",
     }
@@ -34,11 +35,12 @@ def config(receivers: Receivers) -> dict[str, Any]:
     }
     inhibitions = [
         {
-            "source_matchers": [f'alertname="{source}"'],
-            "target_matchers": [f'alertname=~"{target}"'],
-            "equal": list(ZONE),
+            "source_matchers": [f'alertname="{prefix}{source}"'],
+            "target_matchers": [f'alertname=~"{prefix}({target})"'],
+            "equal": list(places.labels),
         }
-        for source, target in (("CrowdCritical", "CrowdWarning"), ("CrowdWarning", "CrowdAllClear|CrowdAlertWithdrawn"))
+        for places, prefix in PREFIXES.items()
+        for source, target in (("Critical", "Warning"), ("Warning", "AllClear|AlertWithdrawn"))
     ]
     return {
         "route": {"receiver": "crowdgauge", "routes": [ours]},

@@ -1,103 +1,26 @@
-"""Every alert, written once. Crowd rules forward the worker's level, and so repeat none of its limits."""
+"""Every alert, written once: those about crowds, and those about the system that watches them."""
 
+from dashboards.crowd_alerts import CROWD_RULES, IN_SERVICE, ZONE_NAME
 from dashboards.memory import (
     CAMERA,
     COMPLETE,
-    END_ANNOUNCED_FOR,
+    COORDINATOR,
     MAX_SHARDS,
     MIN_SHARDS,
     SHARDS_REPORTING,
     SITE,
     ZONE,
-    by,
-    recently_alerting,
-    recently_removed,
+    ZONES,
     standing,
     unless_removed,
 )
 from dashboards.rule import Lookup, Rule
 
-LEVEL, CAMERA_UP = standing("zone_alert_level", ZONE), unless_removed(standing("camera_up", CAMERA))
-IN_SERVICE = (
-    'unless on (job, camera) (crowdgauge_camera_out_of_service or crowdgauge_camera_unknown{reason="out_of_service"})'
-)
-ENDED = f"({LEVEL} == 0 and {recently_alerting()} and {by('max', ZONE, 'crowdgauge_zone_alert_level')} == 0)"
-WITHDRAWN = by("max", ZONE, "crowdgauge_zone_alert_withdrawn")
-CAMERA_NAME, PLACE = "{{ .Labels.camera }}", "{{ .Labels.camera }} / {{ .Labels.zone }}"
+CAMERA_UP, CAMERA_NAME = unless_removed(standing("camera_up", CAMERA)), "{{ .Labels.camera }}"
 NOT_CLEAR = "This is not an all-clear: watch the place by other means. Crowd alerts there stay as they were."
 
-
-def _crowd_summary(level: str) -> tuple[str | Lookup, ...]:
-    unit = '{{ if eq .Labels.measure "density" }}people per m²{{ else }}people{{ end }}'
-    value, at_level = '{{ printf "%.1f" .Value }} ' + unit, (f"level='{level}'",)
-    return (
-        f"{PLACE}: {level.upper()}; ",
-        Lookup("value", "crowdgauge_zone_limited_value", "measure", value, "no reading", at_level),
-        Lookup("limit", "crowdgauge_zone_limit", "measure", ', limit {{ printf "%g" .Value }}', "", at_level),
-    )
-
-
 RULES = (
-    # First, so that it reaches Alertmanager before the warning that it inhibits.
-    Rule(
-        "CrowdCritical",
-        "critical",
-        ZONE,
-        f"{LEVEL} >= 2 {IN_SERVICE}",
-        _crowd_summary("critical"),
-        "The zone has reached its critical limit.",
-        kind="crowd",
-    ),
-    # It goes on through a critical alert, so that a crowd that gets worse never looks like one that has left.
-    Rule(
-        "CrowdWarning",
-        "warning",
-        ZONE,
-        f"{LEVEL} >= 1 {IN_SERVICE}",
-        _crowd_summary("warning"),
-        "The zone has reached its warning limit, or a higher one.",
-        kind="crowd",
-    ),
-    # Alertmanager also says "resolved" when Prometheus falls silent, so the end of a crowd is an alert of its own.
-    Rule(
-        "CrowdAllClear",
-        "none",
-        ZONE,
-        f"{ENDED} and {by('max', ZONE, 'crowdgauge_zone_measured')} == 1 unless {WITHDRAWN}",
-        (f"{PLACE}: OK; the crowd has left",),
-        "Fresh readings are under the zone's clear value. The incident can be closed.",
-        kind="crowd",
-        if_query_fails="OK",
-    ),
-    Rule(
-        "CrowdAlertWithdrawn",
-        "none",
-        ZONE,
-        f"{ENDED} and {WITHDRAWN} or {recently_alerting()} and {recently_removed()}",
-        (f"{PLACE}: alert withdrawn, because the config changed; the crowd may still be there",),
-        "A limit or the zone's set-up was changed, or the zone was renamed or removed. The console's events say which.",
-        kind="crowd",
-        if_query_fails="OK",
-    ),
-    Rule(
-        "CrowdDrill",
-        "critical",
-        SITE,
-        "crowdgauge_drill == 1",
-        ("DRILL: a test of the alert path. No crowd.",),
-        "Someone ran `crowdgauge alerts test`. It ends by itself.",
-        kind="crowd",
-    ),
-    Rule(
-        "CrowdDrillOver",
-        "none",
-        SITE,
-        f"crowdgauge_drill == 0 and max_over_time(crowdgauge_drill[{END_ANNOUNCED_FOR}]) == 1",
-        ("DRILL: the test is over",),
-        "Its incident can be closed.",
-        kind="crowd",
-        if_query_fails="OK",
-    ),
+    *CROWD_RULES,
     Rule(
         "CameraUnknown",
         "warning",
@@ -105,7 +28,9 @@ RULES = (
         f"{CAMERA_UP} == 0 {IN_SERVICE}",
         (
             f"{CAMERA_NAME}: UNKNOWN; ",
-            Lookup("reason", "crowdgauge_camera_unknown", "reason", "{{ .Labels.reason }}", "no worker reports it"),
+            Lookup(
+                "reason", "crowdgauge_camera_unknown{$place}", "reason", "{{ .Labels.reason }}", "no worker reports it"
+            ),
         ),
         NOT_CLEAR,
         wait="10s",
@@ -123,8 +48,8 @@ RULES = (
         "ZoneUnmeasured",
         "warning",
         ZONE,
-        f"{by('max', ZONE, 'crowdgauge_zone_measured')} == 0 and on (job, camera) crowdgauge_camera_up == 1",
-        (f"{PLACE}: UNKNOWN; the camera is up, but the zone cannot be measured",),
+        f"{ZONES.value('measured')} == 0 and on (job, camera) crowdgauge_camera_up == 1",
+        (f"{ZONE_NAME}: UNKNOWN; the camera is up, but the zone cannot be measured",),
         f"The console says why: part of the picture is hidden, or the calibration does not fit it. {NOT_CLEAR}",
         wait="10s",
     ),
@@ -138,6 +63,23 @@ RULES = (
         "Check that every shard runs, that all were given the same number of shards, and that Prometheus scrapes them.",
         wait="30s",
         if_query_fails="Alerting",
+    ),
+    Rule(
+        "CoordinatorMissing",
+        "critical",
+        SITE,
+        f"crowdgauge_shards unless on (job) {COORDINATOR}",
+        ("The coordinator is missing, so every area is UNKNOWN",),
+        f"Cameras still alert, but no reminders are sent and no history is recorded. {NOT_CLEAR}",
+        wait="30s",
+    ),
+    Rule(
+        "CamerasDisagree",
+        "warning",
+        (*CAMERA, "other"),
+        "crowdgauge_camera_disagreement == 1",
+        (f"{CAMERA_NAME} and {{{{ .Labels.other }}}} count the floor that they share differently",),
+        "One of them is miscalibrated or miscounting. Check both on the site map.",
     ),
     Rule(
         "WorkerOverloaded",
@@ -158,11 +100,20 @@ RULES = (
         wait="30s",
     ),
     Rule(
+        "HistoryDown",
+        "warning",
+        SITE,
+        "crowdgauge_history_up == 0",
+        ("The history cannot be written",),
+        "Alerts go on. The coordinator's log says why; its disk may be full.",
+        wait="10m",
+    ),
+    Rule(
         "WebhookFailing",
         "warning",
         SITE,
-        'crowdgauge_events_pending{sink!="redis"} > 0'
-        ' or increase(crowdgauge_events_dropped_total{sink!="redis"}[5m]) > 0',
+        'crowdgauge_events_pending{sink!~"redis|history store"} > 0'
+        ' or increase(crowdgauge_events_dropped_total{sink!~"redis|history store"}[5m]) > 0',
         ("Alerts are not reaching one of the config's destinations",),
         "The worker's log and `crowdgauge alerts test` say which, and why.",
         wait="1m",

@@ -55,7 +55,7 @@ def _group(members: list[Any]) -> dict[str, Any]:
 
 def _template(per: Labels, lookup: Lookup) -> str:
     """%q keeps any name a string inside the query."""
-    matchers = ",".join((*(f"{label}=%q" for label in per), *lookup.matchers))
+    matchers = ",".join(f"{label}=%[{number}]q" for number, label in enumerate(per, start=1))
     names = " ".join(f".Labels.{label}" for label in per)
-    query = f'printf "topk(1, {lookup.metric}{{{matchers}}})" {names} | query'
+    query = f'printf "topk(1, {lookup.query.replace("$place", matchers)})" {names} | query'
     return "{{ range " + query + " }}" + lookup.found + "{{ else }}" + lookup.missing + "{{ end }}"

@@ -15,11 +15,10 @@ class Lookup:
     """Words from another series. As a label they would give the alert a new identity whenever they changed."""
 
     name: str
-    metric: str
+    query: str  # in which $place stands for the matchers of the alert's own labels
     label: str  # which `found` may use, beside .Value
     found: str
     missing: str
-    matchers: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

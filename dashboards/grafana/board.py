@@ -1,9 +1,9 @@
-"""What the dashboards have in common: variables, layout and a zone's state."""
+"""What the dashboards have in common: variables, layout and a place's state."""
 
 from collections.abc import Iterator
 
 from dashboards.grafana.panels import DATASOURCE, UNKNOWN_COLOUR, Json, stat, words
-from dashboards.memory import SITE, ZONE, Labels, by, standing
+from dashboards.memory import AREAS, SITE, ZONES, Labels, Places, by
 
 COLUMNS = 24
 STATES = words(
@@ -22,13 +22,9 @@ def chosen(labels: Labels, *more: str) -> str:
     return "{" + ", ".join((*(f"{label}=`${{{label}:raw}}`" for label in labels), *more)) + "}"
 
 
-def zone_value(metric: str, matchers: str) -> str:
-    return by("max", ZONE, f"crowdgauge_zone_{metric}{matchers}")
-
-
-def zone_peak(metric: str, matchers: str, offset: str = "") -> str:
+def place_peak(places: Places, metric: str, matchers: str, offset: str = "") -> str:
     """For a graph: the highest value in each step, so that a long range hides no peak."""
-    return by("max", ZONE, peak(f"crowdgauge_zone_{metric}{matchers}", offset))
+    return by("max", places.labels, peak(f"{places.raw(metric)}{matchers}", offset))
 
 
 def peak(series: str, offset: str = "") -> str:
@@ -36,10 +32,10 @@ def peak(series: str, offset: str = "") -> str:
     return f"max_over_time({series}[$__interval]{offset}) or {series}{offset}"
 
 
-def zone_state(matchers: str) -> str:
-    """An index into STATES. A zone is OK only while a worker says that it is measured."""
-    level = standing("zone_alert_level", ZONE, matchers)
-    return f"(2 * {level} + 1 - {zone_value('measured', matchers)} or 2 * {level} + 1)"
+def place_state(places: Places, matchers: str) -> str:
+    """An index into STATES. A place is OK only while crowdgauge says that it is measured."""
+    level = places.level(matchers)
+    return f"(2 * {level} + 1 - {places.value('measured', matchers)} or 2 * {level} + 1)"
 
 
 def workers_missing() -> Json:
@@ -71,7 +67,8 @@ def link(title: str, **settings: object) -> Json:
 
 
 def _variable(label: str, within: Labels) -> Json:
-    series = chosen(within, '__name__=~"crowdgauge[_:]zone_alert_level"')  # the recorded one outlives its worker
+    places = AREAS if label == "area" else ZONES
+    series = chosen(within, f'__name__=~"crowdgauge[_:]{places.name}_alert_level"')  # the recorded one outlives it
     return {
         "type": "query",
         "name": label,

@@ -11,7 +11,7 @@ EXPRESSIONS = "__expr__"
 CONTACT_POINT = "crowdgauge-crowd"
 CROWD_ROUTE = {
     "receiver": CONTACT_POINT,
-    "group_by": ["grafana_folder", "alertname", *ZONE],
+    "group_by": ["grafana_folder", "alertname", *ZONE, "area"],
     "group_wait": "0s",
     "group_interval": f"{INTERVAL_S}s",
     "repeat_interval": "10m",
@@ -70,7 +70,7 @@ def _step(name: str, datasource_uid: str, model: dict[str, Any]) -> dict[str, An
 
 def _lookup_query(rule: Rule, lookup: Lookup) -> str:
     """Never empty while the alert fires: one empty query makes the whole rule "no data", which would resolve it."""
-    series = by("max", (*rule.per, lookup.label), f"{lookup.metric}{{{','.join(lookup.matchers)}}}")
+    series = by("max", (*rule.per, lookup.label), lookup.query.replace("$place", ""))
     return f"{series} or on ({', '.join(rule.per)}) {rule.expression}"
 
 

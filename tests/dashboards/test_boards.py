@@ -23,7 +23,9 @@ def test_the_committed_json_is_what_the_code_generates():
     committed = {path.name: path.read_text("utf-8") for path in (ROOT / "dashboards/generated").iterdir()}
     generated = {file.name: file.text for file in dashboard_files("", Addresses().console_url)}
     assert committed == generated, "run: python -m dashboards"
-    assert committed.keys() == {f"crowdgauge-{uid}.json" for uid in ("control-room", "zone", "system")}
+    assert committed.keys() == {
+        f"crowdgauge-{uid}.json" for uid in ("control-room", "zone", "area", "movement", "system")
+    }
 
 
 @pytest.mark.parametrize("title", BOARDS)

@@ -47,7 +47,7 @@ def test_grafanas_files_refer_to_each_other(tmp_path):
     boards = [
         json.loads(path.read_bytes()) for path in (tmp_path / provider["providers"][0]["options"]["path"]).iterdir()
     ]
-    assert [board["templating"]["list"][0]["current"]["value"] for board in boards] == [uid] * 3
+    assert [board["templating"]["list"][0]["current"]["value"] for board in boards] == [uid] * 5
     steps = (step for rule in alerting["groups"][0]["rules"] for step in rule["data"])
     assert {step["datasourceUid"] for step in steps} == {uid, "__expr__"}
     [contact] = alerting["contactPoints"]

@@ -71,7 +71,7 @@ def outcomes(done):
 
 
 def test_a_second_push_writes_nothing_and_a_third_only_what_changed(grafana):
-    assert outcomes(push(grafana.url)) == ["created"] * 6
+    assert outcomes(push(grafana.url)) == ["created"] * 8
     grafana.writes.clear()
     assert outcomes(push(grafana.url)) == ["unchanged"] * 5 and grafana.writes == []
     changed = push(grafana.url, "--console-url", "https://crowd.example")
@@ -108,7 +108,7 @@ def test_among_several_data_sources_it_does_not_guess(grafana):
     grafana.stored["/datasources"].append(source("other"))
     done = push(grafana.url)
     assert done.returncode == 2 and "metrics (Metrics), other (Other)" in done.stderr and grafana.writes == []
-    assert outcomes(push(grafana.url, "--datasource", "other", "--no-rules")) == ["created"] * 4
+    assert outcomes(push(grafana.url, "--datasource", "other", "--no-rules")) == ["created"] * 6
     assert grafana.writes[-1][2]["dashboard"]["templating"]["list"][0]["current"]["value"] == "other"
 
 
