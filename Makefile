@@ -17,8 +17,10 @@ lint: .venv/lint node_modules
 	$(BIN)/lint-imports
 	npm run --silent lint
 
+BENCHMARKS := network cameras load commands scale starts decoding loop_filter substreams console \
+	accuracy alerting trust areas motion motion_cost history history_cost history_kills replay
 bench: .venv/bench
-	for name in network cameras load commands accuracy alerting scale trust starts; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit; done
 
 faults: .venv/bench
 	$(BIN)/pytest tests/system/test_all_clears.py tests/system/test_destinations.py tests/alerts tests/crowdgauge/test_pipeline.py

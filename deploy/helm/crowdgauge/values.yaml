@@ -8,6 +8,7 @@ existingSecret: ""
 
 # The site's config. Refer to secrets as "${NAME}": this becomes a ConfigMap.
 config:
+  history: {quota: 6GB} # which leaves room on the volume for kept frames and models
   cameras: {}
 
 # Workers. Each has its own Deployment, Service and volume.
