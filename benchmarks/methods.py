@@ -30,7 +30,7 @@ class Comparison:
     data: Path
     runs: Path
     split: str = "test"
-    steps: int = 800  # on labels, in every arm. Ranking, pretraining and translation come on top
+    steps: int = 700  # on labels, in every arm. Ranking, pretraining and translation come on top
     side: int = 384
     ranking_weight: float = 100
     ssim_weight: float = 2
@@ -45,22 +45,25 @@ class Comparison:
         tenth = {"data": [{"path": self.part_b, "zoom": ZOOMS, "every": 10}]}
         synthetic = {"path": self.data / "simulated", "split": "all", "scenes": LIKE_B}
         real = [{"path": self.part_b, "split": "fit"}]
+        small = {"size": 256, "photometric": 0, "near_head": 0}
 
         def ranking(schedule: str) -> Stage:
-            nested = {"batch": 3, "size": self.side, "alternate_every": self.steps // 8, "weight": self.ranking_weight}
+            nested = {"batch": 2, "size": self.side, "alternate_every": self.steps // 8, "weight": self.ranking_weight}
             return {"ranking": {"pictures": real, "schedule": schedule} | nested}
 
         def steps(share: float, **more: float) -> Stage:
             return {"schedule": {"steps": round(share * self.steps)} | more}
 
         def translated(ssim_weight: float) -> list[Stage]:
-            gan = {"synthetic": synthetic, "real": real, "width": 32, "residuals": 4, "size": 192, "batch": 2}
+            gan = {"synthetic": synthetic, "real": real, "width": 32, "residuals": 4, "size": 128, "batch": 4}
             schedule = steps(1, learning_rate=2e-4, warm_up=0, decay=0.5)
             translation = {"translate": gan | {"ssim_weight": ssim_weight}} | schedule
             return [translation, {"data": [{"path": Path("0/translated"), "split": "train"}]} | steps(0.5)]
 
         return {
             "AWF": [whole],
+            "AWF, small crops near heads": [{"data": [{"path": self.part_b}], "crops": small | {"near_head": 0.3}}],
+            "AWF, small crops": [{"data": [{"path": self.part_b}], "crops": small}],
             "BUF": [whole | {"network": {"fusion": "buf", "stride": 32}}],
             "no fusion": [whole | {"network": {"fusion": "none", "stride": 32}}],
             "synthetic, then real": [{"data": [synthetic]} | steps(0.5), whole],
@@ -85,6 +88,7 @@ class Comparison:
             scored = {"split": self.split} if stage is stages[-1] else {"limit": 1}
             counter = {
                 "frozen_through": "blocks.0",
+                "batch": 12,
                 "crops": {"size": self.side, "photometric": 0, "near_head": 0},
                 "validation": {"B": {"path": self.part_b} | scored},
                 "validate_every": 10**6,

@@ -4,5 +4,5 @@ name: accurate
 out: ../../runs/accurate
 start: accurate
 network: {backbone: resnet18.tv_in1k, levels: [layer2, layer3.0, layer3], width: 64, block_width: 48}
-frozen_through: layer1
-schedule: {steps: 8000, learning_rate: 0.0004, average: 0.995}
+frozen_through: maxpool
+schedule: {learning_rate: 0.0007}
