@@ -30,7 +30,7 @@ class Comparison:
     data: Path
     runs: Path
     split: str = "test"
-    steps: int = 700  # on labels, in every arm. Ranking, pretraining and translation come on top
+    steps: int = 500  # on labels, in every arm. Ranking, pretraining and translation come on top
     side: int = 384
     ranking_weight: float = 100
     ssim_weight: float = 2
