@@ -44,7 +44,7 @@ class Bitstream:
     """`inspect` every packet, even one that is not decoded, and `prime` the decoder before each keyframe."""
 
     def __init__(self, stream: VideoStream) -> None:
-        context = stream.codec_context
+        context = stream.cctx
         self.extradata = context.extradata or None  # what the decoder should be opened with
         self._syntax = SYNTAXES.get(context.codec.canonical_name)
         self._length_size = 0  # Annex B has start codes in place of lengths

@@ -49,7 +49,7 @@ def connect(
         opening = open_http(address, trust or Trust(), wait_for_next)
     with opening as container:
         moving = [stream for stream in container.streams.video if Disposition.attached_pic not in stream.disposition]
-        if not (decodable := [stream for stream in moving if stream.codec_context is not None]):
+        if not (decodable := [stream for stream in moving if stream.cctx is not None]):
             raise SourceError(Fault.UNREADABLE, "it holds no video that can be decoded")
         yield decodable[0]
 
@@ -58,7 +58,7 @@ def packets(stream: VideoStream) -> Iterator[Packet]:
     assert isinstance(stream.container, InputContainer)
     # When an RTSP read times out, FFmpeg hands over the picture that its parser held, which is then seconds old.
     stale_after_s = RTSP_TIMEOUT_S if stream.container.format.name == "rtsp" else math.inf
-    is_h264 = stream.codec_context.codec.canonical_name == "h264"
+    is_h264 = stream.cctx.codec.canonical_name == "h264"
     loss, unmarked, any_came = PacketLoss(decoder_notices=is_h264), UnmarkedKeyframes(), False
     try:
         waiting_since = time.monotonic()

@@ -32,8 +32,8 @@ class Decoder:
     """`add` every packet; call `advance` or `picture` only when one is needed."""
 
     def __init__(self, stream: VideoStream, gpu: bool = False) -> None:
-        self.codec: str = stream.codec_context.codec.canonical_name
-        self._stream_context, self._bitstream = stream.codec_context, Bitstream(stream)
+        self.codec: str = stream.cctx.codec.canonical_name
+        self._stream_context, self._bitstream = stream.cctx, Bitstream(stream)
         self._strict, self._loop_filter = True, True
         self._decoded_by_group = deque([0], maxlen=3)
         self.will_shrink = False  # its pictures, by so much that the edges of their blocks do not show

@@ -6,7 +6,9 @@ no error. It does the same with a picture that a recorder passes on without its 
 
 import logging
 import threading
+import warnings
 
+import av.error
 import av.logging
 
 MAX_WITH_GAPS_IN_A_ROW = 40  # pictures
@@ -33,6 +35,8 @@ _ffmpeg_log.setLevel(logging.WARNING)
 _ffmpeg_log.propagate = False  # its lines may hold a URL with its password
 av.logging.set_level(av.logging.WARNING)
 av.logging.set_skip_repeated(False)
+# Options are given before the format is known, so most are for another demuxer.
+warnings.filterwarnings("ignore", category=av.error.UnusedOptionWarning)
 
 
 def forget_losses() -> None:

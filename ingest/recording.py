@@ -34,7 +34,7 @@ def read_video(
 ) -> Iterator[RecordedFrame]:
     """Every whole frame, or `fps` of them a second. Damage or a missing end is an error, raised after them all."""
     with connect(Address.of_file(path)) as stream:
-        reader, context = _Reader(stream, Scaler(size_for, rotate, aspect), fps), stream.codec_context
+        reader, context = _Reader(stream, Scaler(size_for, rotate, aspect), fps), stream.cctx
         can_skip = fps and context.codec.canonical_name in CAMERA_CODECS and not context.has_b_frames
         yield from reader.decode_what_is_needed() if can_skip else reader.decode_all()
         reader.check_whole()
@@ -59,7 +59,7 @@ class _Reader:
         self._frames, self._lost, self._end, self._found = 0, 0, 0, False
 
     def decode_all(self) -> Iterator[RecordedFrame]:
-        context, bitstream, intact = self._stream.codec_context, Bitstream(self._stream), False
+        context, bitstream, intact = self._stream.cctx, Bitstream(self._stream), False
         context.extradata = bitstream.extradata
         context.options = {"err_detect": "explode", "max_pixels": str(MAX_PIXELS)}
         for packet in chain(self._packets(), [None]):

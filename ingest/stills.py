@@ -31,13 +31,13 @@ def frame_at(path: Path, time_s: float, size_for: SizeFor) -> NDArray[np.uint8]:
         if time_s:
             container.seek(round(stamp_s * av.time_base))
         bitstream, frame = Bitstream(stream), _decode_until(container, stream, stamp_s)
-        return Scaler(size_for).rgb(frame, bitstream.pixel_aspect(stream.codec_context))
+        return Scaler(size_for).rgb(frame, bitstream.pixel_aspect(stream.cctx))
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
     with connect(Address.of_file(path)) as stream:
-        stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
+        stream.cctx.options = {"max_pixels": str(MAX_PIXELS)}
         try:
             yield cast(InputContainer, stream.container), stream
         except av.FFmpegError as error:

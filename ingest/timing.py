@@ -106,7 +106,7 @@ def stamp_s(packet: Packet) -> float | None:
 
 def frame_rate(stream: VideoStream) -> float:
     """A file with no usable time stamps claims a rate such as 90000."""
-    stated = (stream.average_rate, stream.guessed_rate, stream.codec_context.framerate)
+    stated = (stream.average_rate, stream.guessed_rate, stream.cctx.framerate)
     return float(next((rate for rate in stated if rate and rate <= MAX_FPS), USUAL_FPS))
 
 

@@ -20,6 +20,7 @@ from ingest.net.session import Session
 from ingest.net.tls import CONNECT_TIMEOUT_S, Trust, dial
 
 RTSP_TIMEOUT_S = 4  # a stall surfaces after twice this
+FFMPEG_DIGESTS = {name + ending for name in ("MD5", "SHA-256", "SHA-512-256") for ending in ("", "-sess")}
 MAX_LOGIN_BYTES = 126  # FFmpeg cuts the encoded user name and password here
 OPTIONS = NO_PROBING | {
     "rtsp_transport": "tcp",
@@ -95,4 +96,4 @@ def _ffmpeg_sent_login(address: Address) -> bool:
     digests = [offer for [offer] in offers if offer.scheme == "digest"]
     if not digests:
         return any(offer.scheme == "basic" for [offer] in offers)
-    return digests[-1].parameters.get("algorithm", "MD5") in ("MD5", "MD5-sess")  # FFmpeg heeds only the last
+    return digests[-1].parameters.get("algorithm", "MD5") in FFMPEG_DIGESTS  # it heeds only the last

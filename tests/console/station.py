@@ -70,7 +70,7 @@ class Station(Site):
         whole = {"name": name, "console": logins()} | self._lasting | settings
         self.config.write_text(heading + yaml.safe_dump(whole, sort_keys=False, default_flow_style=None))
         answer(self, "/api/settings?camera=", **ADMIN)  # which reads the file at once
-        wait_for(lambda: self.get("site")["name"] == name)
+        wait_for(lambda: answer(self, "/api/site", **ADMIN) == 200 and json.loads(self.said)["name"] == name)
 
     def get(self, path):
         assert answer(self, f"/api/{path}", **ADMIN) == 200, self.said

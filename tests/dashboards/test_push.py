@@ -73,10 +73,10 @@ def outcomes(done):
 def test_a_second_push_writes_nothing_and_a_third_only_what_changed(grafana):
     assert outcomes(push(grafana.url)) == ["created"] * 8
     grafana.writes.clear()
-    assert outcomes(push(grafana.url)) == ["unchanged"] * 5 and grafana.writes == []
+    assert outcomes(push(grafana.url)) == ["unchanged"] * 7 and grafana.writes == []
     changed = push(grafana.url, "--console-url", "https://crowd.example")
-    assert outcomes(changed) == ["unchanged", "updated", "unchanged", "unchanged", "updated"]
-    assert [path for _, path, _ in grafana.writes] == ["/dashboards/db", GROUP]
+    assert outcomes(changed) == ["unchanged", "updated", "updated", *["unchanged"] * 3, "updated"]
+    assert [path for _, path, _ in grafana.writes] == ["/dashboards/db", "/dashboards/db", GROUP]
 
 
 def test_the_rule_requests_fit_the_models_of_grafanas_openapi_description(grafana):

@@ -74,11 +74,13 @@ def test_a_crowd_raises_and_ends_an_alert_on_the_videos_clock_and_nothing_live_i
 
 
 def test_the_alerts_are_those_of_a_live_run_to_within_one_sample(replay, video, tmp_path, redis_server):
-    with Site(tmp_path, {"redis": redis_server.url, "cameras": {"gate": CAMERA | {"url": str(video)}}}):
+    # A hold of exactly one interval would end at one reading or the next, as the live camera's jitter decides.
+    camera = CAMERA | {"alerts": {"critical": CAMERA["alerts"]["critical"] | {"clear_hold": 1.2}}}
+    with Site(tmp_path, {"redis": redis_server.url, "cameras": {"gate": camera | {"url": str(video)}}}):
         wait_for(lambda: len(redis_server.entries("crowdgauge:alerts")) >= 2, 60)
     began = redis_server.entries("crowdgauge:readings:gate")[0]["time"]
     live = redis_server.entries("crowdgauge:alerts")[:2]
-    replayed = records(replay(f"gate={video}", "--json"), "event")
+    replayed = records(replay(f"gate={video}", "--json", cameras={"gate": camera}), "event")
     assert [event["level"] for event in replayed] == [event["level"] for event in live]
     assert [event["time"] for event in replayed] == pytest.approx([event["time"] - began for event in live], abs=2)
 

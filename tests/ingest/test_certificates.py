@@ -90,7 +90,7 @@ def test_a_given_fingerprint_holds_from_the_first_connection(camera, certificate
 
 
 def test_a_public_certificate_may_be_renewed_but_not_replaced_by_a_private_one(camera, certificates, monkeypatch):
-    monkeypatch.setattr(tls, "_public_context", lambda: ssl.create_default_context(cafile=certificates["ca"][0]))
+    monkeypatch.setattr(tls, "_public_context", lambda: tls._context_for(certificates["ca"][0]))
     trust, trusted = Trust(), []
     for name in ("signed", "renewed", "own"):
         camera.certificate = certificates[name]

@@ -154,7 +154,9 @@ def sampled_with_device(folder, codec, tuning, pace, gpu):
     played = Playback([clip], Source(Address.of_file(clip), gpu=gpu), pace, lambda *_: (288, 224))
     frames = [frame for _, frame in played if frame]
     assert len(frames) >= 4 / pace.interval_s
-    assert any(frame.later for frame in frames) == pace.paired
-    for rgb in [frame.rgb for frame in frames] + [frame.later.rgb for frame in frames if frame.later]:
-        assert np.abs(rgb - whole[number_of(rgb)]).mean() < 1
+    assert any(frame.pair for frame in frames) == pace.paired
+    for frame in frames:
+        assert np.abs(frame.rgb - whole[number := number_of(frame.rgb)]).mean() < 1
+        if pair := frame.pair:
+            assert (number_of(pair.first), number_of(pair.second)) == (number, number + round(25 * pair.gap_s))
     return played.facts.decoder

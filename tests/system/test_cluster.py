@@ -30,7 +30,7 @@ def test_one_console_shows_every_camera_and_lists_the_workers_for_prometheus(clu
     [found] = json.loads(cluster.get("/targets"))
     assert found["targets"] == [f"{cluster.head.address}:8470", *(worker["address"] for worker in workers)]
     wait_for(lambda: cluster.get("/metrics").count(b"crowdgauge_standing_alert_level{") == 4)
-    assert [(each["camera"], each["reason"]) for each in json.loads(cluster.get("/api/site"))["cameras"]] == [
+    assert [(each["camera"], each.get("reason")) for each in json.loads(cluster.get("/api/site"))["cameras"]] == [
         (camera, None) for camera in "abcd"
     ]
     assert all(cluster.get(f"/api/picture?camera={camera}").startswith(b"\xff\xd8") for camera in "abcd")

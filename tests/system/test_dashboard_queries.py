@@ -13,7 +13,7 @@ from tests.support.processes import wait_for
 from tests.support.product import Served, crowdgauge
 from tests.support.servers import PrometheusServer
 
-CHOSEN = {"job": "crowdgauge", "camera": "ticket-gates", "zone": "gate-line"}
+CHOSEN = {"job": "crowdgauge", "camera": "ticket-gates", "zone": "gate-line", "area": "gate-line"}
 WEEK_S = 7 * 86400
 
 

@@ -46,6 +46,7 @@ def test_with_redis_down_counting_goes_on_and_events_arrive_later_in_order_once(
         camera.show(crowd.rgb)
         reaches(site, 1)
         site.terminate()
+        restarted = time.time()
         site.start()
         assert site.metric("zone_alert_level") == 1
         wait_for(lambda: site.metric("frames_counted_total") > 2)
@@ -53,9 +54,8 @@ def test_with_redis_down_counting_goes_on_and_events_arrive_later_in_order_once(
         redis_server.start()
         wait_for(lambda: site.metric("redis_up") and not site.metric("events_pending"))
         assert changes(redis_server) == [("c", "warning"), ("c", "ok"), ("c", "warning")]
-        assert sum(
-            outage_ended - 3 < each["time"] < outage_ended for each in redis_server.entries("crowdgauge:readings:c")
-        )
+        readings = redis_server.entries("crowdgauge:readings:c")
+        assert sum(restarted < each["time"] < outage_ended for each in readings) > 2
 
 
 def test_a_worker_on_a_new_machine_neither_ends_nor_repeats_an_alert(tmp_path, camera, crowd, redis_server):
