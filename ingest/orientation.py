@@ -1,4 +1,4 @@
-"""Noticing a camera that is mounted sideways or upside down, which the counter would read as nearly empty."""
+"""Noticing a camera that is mounted sideways or upside down, in which the counter misses many people."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -14,8 +14,11 @@ from ingest.reference import TILES
 TURNS = (90, 180, 270)  # clockwise, as `rotate` is
 SQUARE_ROWS = 3
 SEAM_LOSS = 1.12  # the squares cut through some heads
-WRONG_FACTOR, WRONG_PEOPLE = 1.25, 2.5  # by which a turned picture must read higher
-UPRIGHT_FACTOR, UPRIGHT_PEOPLE, ENOUGH_PEOPLE = 1.3, 1, 8
+# False positives differ by a few people from turn to turn. So a turn must double a small count, or add many to a large.
+FEW_FACTOR, FEW_PEOPLE = 2, 2.5
+MANY_FACTOR, MANY_PEOPLE = 1.25, 8
+LEAD_FACTOR, LEAD_PEOPLE = 1.25, 1  # a smaller lead, which can show a camera upright or bear out a suspicion
+ENOUGH_PEOPLE = 5
 PROOFS = 3
 BENEFIT_OF_DOUBT = 1.5  # for a camera that has been found upright
 MIN_MOVED_SHARE = 0.25
@@ -43,9 +46,14 @@ def _turned[Picture: NDArray[Any]](picture: Picture, degrees: int, side: int) ->
 
 
 def better_turn(upright: float, turned: Sequence[float]) -> int | None:
-    fair = [people * (1 if turn == 180 else SEAM_LOSS) for turn, people in zip(TURNS, turned, strict=True)]
-    needed = WRONG_FACTOR * upright + 0.5 * math.sqrt(upright) + WRONG_PEOPLE
-    return TURNS[fair.index(max(fair))] if max(fair) > needed else None
+    people = _by_turn(turned)
+    best = max(people, key=people.__getitem__)
+    needed = min(FEW_FACTOR * upright + FEW_PEOPLE, MANY_FACTOR * upright + 0.5 * math.sqrt(upright) + MANY_PEOPLE)
+    return best if people[best] > needed else None
+
+
+def _by_turn(turned: Sequence[float]) -> dict[int, float]:
+    return {turn: people * (1 if turn == 180 else SEAM_LOSS) for turn, people in zip(TURNS, turned, strict=True)}
 
 
 def advice(rotate: int, turn: int) -> str:
@@ -85,17 +93,24 @@ class OrientationCheck:
         turned = [float(each.sum()) for each in maps]
         moved = sum(float(np.maximum(now - then, 0).sum()) for now, then in zip(self._last_maps, before, strict=False))
         stationary = before and max(turned) < MAX_FALSE_POSITIVES and moved < MIN_MOVED_SHARE * sum(turned)
-        if not stationary and (turn := better_turn(upright * (BENEFIT_OF_DOUBT if self._upright else 1), turned)):
+        turn = better_turn(upright * (BENEFIT_OF_DOUBT if self._upright else 1), turned)
+        if not turn and _leads(_by_turn(turned).get(self.needed_turn, 0), upright):
+            turn = self.needed_turn
+        if turn and not stationary:
             self.needed_turn, self._proofs, self._upright = turn, self._proofs + 1, False
-        elif _clearly_upright(upright, max(turned)):
+        elif _leads(upright, max(turned)) or self._reads_alike(upright, max(turned)):
             self.needed_turn, self._proofs, self._upright = 0, 0, True
         elif self._proofs < PROOFS:
             self.needed_turn, self._proofs = 0, 0
 
+    def _reads_alike(self, upright: float, best_turned: float) -> bool:
+        """No turn would help: the camera looks straight down, or the counter knows these people at any angle."""
+        helps = best_turned > upright if self.needed_turn else _leads(best_turned, upright)
+        return upright > ENOUGH_PEOPLE and not helps
 
-def _clearly_upright(upright: float, best_turned: float) -> bool:
-    """Or else the camera looks straight down, and no turn would help."""
-    return upright > UPRIGHT_FACTOR * best_turned + UPRIGHT_PEOPLE or upright > max(best_turned, ENOUGH_PEOPLE)
+
+def _leads(people: float, other: float) -> bool:
+    return people > LEAD_FACTOR * other + LEAD_PEOPLE
 
 
 def _differs(grey: Grey, before: Grey) -> bool:

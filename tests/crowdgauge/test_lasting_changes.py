@@ -144,7 +144,7 @@ def square():
     return frames, np.median(frames, axis=0).astype(np.uint8)
 
 
-@pytest.mark.parametrize("rotate", [90, 180, 270])
+@pytest.mark.parametrize("rotate", [90, 270])
 def test_a_turned_camera_is_unknown_once_people_show_it_and_stays_so(tmp_path, square, rotate):
     camera, (busy, empty) = Rig(tmp_path, None), square
     assert watch(camera, np.rot90(empty, rotate // 90), 10).reason is None
@@ -158,9 +158,42 @@ def test_a_turned_camera_is_unknown_once_people_show_it_and_stays_so(tmp_path, s
 
 def test_an_operator_can_overrule_the_orientation_check(tmp_path, square):
     camera, (busy, _) = Rig(tmp_path, None), square
-    assert watch(camera, busy[0][::-1], 2).reason == "rotated"
+    assert watch(camera, np.rot90(busy[0]), 2).reason == "rotated"
     camera.pipeline.confirm_view()
-    assert [watch(camera, rgb[::-1], 8).reason for rgb in busy[:3]] == [None] * 3
+    assert [watch(camera, np.rot90(rgb), 8).reason for rgb in busy[:3]] == [None] * 3
+
+
+def weighed(*trials):
+    """Each trial is the people upright, and at each turn. They stand elsewhere every time."""
+    check = OrientationCheck()
+    for number, (upright, *turned) in enumerate(trials):
+        maps = np.zeros((3, 24, 32), np.float32)
+        maps[:, 8:16, 8 * number : 8 * number + 8] = np.reshape(turned, (3, 1, 1)) / 64
+        check.weigh(upright, list(maps))
+    return check
+
+
+@pytest.mark.parametrize(
+    ("trials", "turn"),
+    [
+        ([(0, 0.2, 5.3, 0.8)], 180),
+        ([(6.3, 9, 27.6, 7.7)], 180),
+        ([(88, 111, 130, 105)], 180),
+        ([(1.3, 6.1, 1.1, 3.5), (1.5, 4.5, 1.2, 2.3), (2.2, 3.5, 1, 5)], 90),
+        ([(1.3, 6.1, 1.1, 3.5), (2, 2, 2, 2)], 0),
+        ([(3, 3.4, 7.4, 4.7)], 0),
+        ([(5, 10, 6, 6)] * 3, 0),
+        ([(102, 112, 109, 117)], 0),
+    ],
+)
+def test_a_turn_is_asked_for_only_if_it_clearly_gains_people(trials, turn):
+    assert weighed(*trials).needed_turn == turn
+
+
+@pytest.mark.parametrize("trial", [(6, 7.3, 7.4, 6.4), (102, 112, 109, 117)])
+def test_people_who_read_alike_at_every_turn_end_the_trials(trial):
+    check, grey = weighed(trial), np.zeros((24, 32), np.uint8)
+    assert [check.wants_trial(grey + now, now) for now in (0, 100)] == [True, False]
 
 
 def test_a_few_false_positives_that_show_only_when_turned_blind_nobody():

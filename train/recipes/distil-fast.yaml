@@ -36,15 +36,17 @@ data:
     weight: 1.5
     zoom: [0.4, 1.6]
     credit: Photos with no people, from Poly Haven (CC0) and from Flickr through COCO (CC BY).
-  - path: ../../data/simulated
+  - &simulated
+    path: ../../data/simulated
     split: all-fit
     share: 4
     weight: 0.8
-    zoom: [0.6, 1.6]
+    zoom: [0.45, 1.6]
     credit: crowdgauge simulate --frames 360 (Apache-2.0).
+  - {<<: *simulated, people: [0, 25], share: 3, weight: 3}
 batch: 48
 crops:
-  {size: 384, near_head: 0.4, near_clutter: 0.4, any_angle: 0.1, tilt_degrees: 10, skew: 0.3, scenery: 0.06,
+  {size: 384, near_head: 0.4, near_clutter: 0.4, any_angle: 0.12, tilt_degrees: 10, skew: 0.3, scenery: 0.06,
    stripes: 0.02, photometric: 0.35, grey: 0.16, recolour: 0.12, sharpen: 0.08, shade: 0.12, hair: 0.25}
 validation:
   ShanghaiTech B: {path: ../../data/ShanghaiTech/part_B_final}
