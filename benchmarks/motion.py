@@ -1,5 +1,6 @@
 """Speed, crossings and stalls against known trajectories, through replay: python -m benchmarks.motion"""
 
+import logging
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -68,12 +69,13 @@ def replayed(walk: Walk, counter: Counter, kind: str = "walkway", **settings: An
 
 
 def accuracy_row(name: str, result: Result) -> tuple[object, ...]:
-    _, true_speed, _, speed = result.samples().mean(axis=0)
+    true_density, true_speed, density, speed = result.samples().mean(axis=0)
     true, counted = np.sum([result.crossings(line) for line in result.walk.lines], axis=0)
     error = f"{counted.sum() / true.sum() - 1:+.1%}" if true.sum() else ""
     return (
         *(name, f"{true_speed:.2f}", f"{speed:.2f}", f"{speed / true_speed - 1:+.1%}"),
         *("{:.0f} and {:.0f}".format(*true), "{:.0f} and {:.0f}".format(*counted), error),
+        f"{density / true_density - 1:+.1%}",
         *("no" if time_s is None else f"{time_s:.0f} s" for time_s in (result.jam_began_s, result.alerted_s)),
     )
 
@@ -88,6 +90,7 @@ def curve_rows(results: list[Result]) -> Iterator[tuple[object, ...]]:
 
 
 def main() -> None:
+    logging.disable()  # each alert would be logged
     counter = Counter()
     walked = {f"{name}, {view}": replayed(rendered(name, view), counter) for view in VIEWPOINTS for name in EXPERIMENTS}
     others = {
@@ -95,7 +98,8 @@ def main() -> None:
         "waiting at 3 per m², in a queue": replayed(waiting("ahead", 3), counter, "queue"),
         "vtest.avi, 8 lines": (real := replayed(footage(), counter)),
     }
-    headings = ["video", "true m/s", "measured", "error", "true crossings", "measured", "error", "jam", "alert"]
+    headings = ["video", "true m/s", "measured", "error", "true crossings", "measured", "error"]
+    headings += ["error of density", "jam", "alert"]
     print_table(headings, (accuracy_row(name, result) for name, result in (walked | others).items()))
     print_table(["people per m²", "true m/s", "measured m/s"], curve_rows(list(walked.values())))
     lines = ((name, *(f"{sum(side):.0f}" for side in real.crossings(name))) for name in real.walk.lines)

@@ -13,10 +13,8 @@ WINDOW_PX = 11  # about a head: a larger window takes in the floor, which stands
 PYRAMID_LEVELS = 3
 STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.03)
 IN_WINDOW = (np.argwhere(np.ones((WINDOW_PX, WINDOW_PX))) - WINDOW_PX // 2)[::2].astype(np.float32)
-MAX_RESIDUAL, NOISE_LEVELS = (
-    0.7,
-    2,
-)  # of the window's contrast, and in grey levels; a worse match is with something else
+MAX_RESIDUAL = 0.7  # of the window's contrast; a worse match is with something else
+NOISE_LEVELS = 2  # of grey
 MAX_CORNERS, MIN_CORNERS, CORNER_STEP_PX = 32, 8, 6
 STEADY_PX, STEADY_SHARE = 0.25, 0.25
 SHAKE_FIT_PX, SHAKE_SHARE = 0.7, 0.6

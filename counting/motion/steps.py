@@ -17,7 +17,7 @@ from counting.motion.plane import HeadPlane
 ONE_PERSON = (0.3, 1.4)  # a lone peak that walks is one person, whatever share of one the counter gave it
 ALONE_M = 0.7
 ROOMY_M, MAX_NEIGHBOURS = 2.5, 3
-MAX_MISFIT_M_S, TURN_WEIGHT, MIN_FORESHORTENING = 1.0, 0.3, 0.5
+MAX_MISFIT_M_S, TURN_WEIGHT, MIN_FORESHORTENING = 1.0, 0.3, 0.25
 MIN_SEEN_SHARE = 0.3
 AROUND_THE_SAMPLE = np.linspace(-1, 1, 33)[1::2]  # in intervals
 

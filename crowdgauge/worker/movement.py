@@ -18,6 +18,7 @@ from crowdgauge.worker.line_counter import LineCounter
 from ingest.errors import Fault
 from ingest.slots import Frame
 
+MIN_INTERVAL_S = 0.9  # over less, a head that bobs beside a line crosses it again and again
 MAX_INTERVAL_S = 5  # that one sample can stand for
 MAX_UNKNOWN_SHARE, NEGLIGIBLE_PEOPLE = 0.5, 2  # of those near a line
 MAX_HIDDEN_SHARE = 0.5  # of a line
@@ -34,7 +35,7 @@ class Movement:
         self._counters: dict[str, LineCounter] = {}
         self._grid: MotionGrid | None = None
         self._lines: dict[str, Line | None] = {}
-        self._movers: Movers | None = None  # of the last sample
+        self._movers: Movers | None = None  # of the last sample that the lines counted
         self._sampled_at, self._unpaired = -math.inf, 0
 
     def configure(self, camera: CameraConfig, on: bool) -> None:
@@ -58,9 +59,8 @@ class Movement:
             return dict(readings), None
         motion_grid, movers = self._grid_for(grid), None
         self._unpaired = 0 if frame.pair else self._unpaired + 1
-        if (
-            pair := frame.pair
-        ) and verdict.fault is not Fault.FROZEN:  # a frozen picture is not a crowd that has stopped
+        frozen = verdict.fault is Fault.FROZEN  # which is not a crowd that has stopped
+        if (pair := frame.pair) and not frozen:
             movers = find_movers(pair.first, pair.second, pair.gap_s, people * grid.unmasked, motion_grid.plane)
         self.arrows = arrows_of(movers, motion_grid.plane) if movers else []
         self._count_lines(motion_grid, None if verdict.fault else movers, verdict, frame.received)
@@ -74,8 +74,10 @@ class Movement:
             counter.miss(now)
 
     def _count_lines(self, grid: MotionGrid, movers: Movers | None, verdict: Verdict, now: float) -> None:
-        interval_s, self._sampled_at = now - self._sampled_at, now
-        before, self._movers = self._movers, movers
+        interval_s = now - self._sampled_at
+        if movers and self._movers and interval_s < MIN_INTERVAL_S:
+            return
+        before, self._movers, self._sampled_at = self._movers, movers, now
         usable = self._counters and 0 < interval_s <= MAX_INTERVAL_S
         steps = steps_between(before, movers, interval_s, grid.plane) if movers and usable else None
         for name, counter in self._counters.items():

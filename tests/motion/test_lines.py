@@ -5,6 +5,7 @@ import pytest
 from pytest import approx
 
 from crowdgauge.config.site import site_from
+from crowdgauge.simulator.trajectories import Trajectory
 from ingest.errors import Fault, SourceError
 from tests.motion.scenes import ACROSS, LENS, Watcher, calibration, camera, packed, stream
 
@@ -53,6 +54,13 @@ def test_the_total_does_not_depend_on_the_rate(every_s):
     seconds = 4 + 4 * every_s
     watcher = Watcher(lines=LINES).watch(people, seconds, every_s)
     assert totals(watcher) == approx((2 * 1.2 / 1.1 * (seconds - every_s), 0), rel=0.12)
+
+
+def test_a_faster_rate_adds_no_crossings_by_a_head_that_bobs_along_the_line():
+    times = np.arange(0, 5, 0.02)
+    walker = Trajectory(times, np.column_stack([8 + times, 14 + 0.1 * np.sin(1 + 2 * np.pi * times / 0.55)]))
+    slow, fast = (Watcher(lines=LINES).watch([walker], 4, every_s) for every_s in (1, 0.25))
+    assert sum(totals(fast)) <= sum(totals(slow)) + 1
 
 
 def test_a_line_at_the_edge_of_what_is_seen_counts_everybody():
