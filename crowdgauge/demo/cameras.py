@@ -1,4 +1,4 @@
-"""The simulated cameras as MJPEG streams on loopback, so that the demo takes the same path as real ones."""
+"""The simulated cameras as video streams on loopback, so that the demo takes the same path as real ones."""
 
 import contextlib
 import threading
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from crowdgauge.demo.station import PINHOLES, Station
+from crowdgauge.demo.subway import SUBWAY, stream_subway
 
 FRAME_INTERVAL_S = 0.5
 
@@ -21,17 +22,25 @@ def serve_cameras(station: Station) -> Iterator[str]:
 
         def do_GET(self) -> None:
             name = self.path.lstrip("/")
-            if name not in PINHOLES or not station.picture(name):
-                return
-            self.send_response(200)
-            self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
-            self.end_headers()
             with contextlib.suppress(OSError):
-                while not closing.is_set() and (jpeg := station.picture(name)):
-                    self.wfile.write(
-                        b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%s\r\n" % (len(jpeg), jpeg)
-                    )
-                    closing.wait(FRAME_INTERVAL_S - time.monotonic() % FRAME_INTERVAL_S)
+                if name == SUBWAY:
+                    self.begin("video/mp2t")
+                    stream_subway(self.wfile.write, closing)
+                elif name in PINHOLES and station.picture(name):
+                    self.begin("multipart/x-mixed-replace; boundary=frame")
+                    self.stream_pictures(name)
+
+        def begin(self, content_type: str) -> None:
+            self.send_response(200)
+            self.send_header("Content-Type", content_type)
+            self.end_headers()
+
+        def stream_pictures(self, name: str) -> None:
+            while not closing.is_set() and (jpeg := station.picture(name)):
+                self.wfile.write(
+                    b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%s\r\n" % (len(jpeg), jpeg)
+                )
+                closing.wait(FRAME_INTERVAL_S - time.monotonic() % FRAME_INTERVAL_S)
 
         def log_message(self, format: str, *args: object) -> None:
             pass

@@ -44,8 +44,8 @@ def write_clip(path: Path, frames: Iterable[Rgb], kind: CameraKind, tuning: str 
     with av.open(str(path), "w") as container:
         stream = container.add_stream(encoder, kind.fps, options)
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height = (side // 2 * 2 for side in kind.size)
-        stream.bit_rate = int(kind.mbps * 1e6)
+        stream.cctx.width, stream.cctx.height = (side // 2 * 2 for side in kind.size)
+        stream.cctx.bit_rate = int(kind.mbps * 1e6)
         for rgb in frames:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(rgb, format="rgb24")))
         container.mux(stream.encode(None))

@@ -19,6 +19,9 @@ def test_the_demo_tells_its_story_within_a_minute(tmp_path):
         )
         wait_for(lambda: "at least" in demo.output[-3000:])
         assert 0 < demo.metric("area_coverage_ratio", area="concourse") < 0.8
+        wait_for(lambda: demo.metric("area_alert_level", area="passage") == 2)
+        assert demo.metric("area_speed_meters_per_second", area="passage") < 0.6
+        assert demo.metric("line_crossings_total", direction="forward") > 20
         assert demo.terminate() == 0
     assert "SIMULATED" in demo.output
     pairs = [tuple(map(int, pair)) for pair in re.findall(r"ticket-gates +all +(\d+) +(\d+)", demo.output)]
