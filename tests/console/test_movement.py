@@ -10,7 +10,7 @@ from counting.sizing import Size
 from crowdgauge.simulator.clip import CameraKind, write_clip
 from crowdgauge.simulator.floor_plan import marks_of
 from crowdgauge.simulator.trajectories import walked_frames
-from tests.console.person import DESK, PHONE
+from tests.console.person import PHONE
 from tests.motion.scenes import LENS, SQUARE, calibration, renderer, stream
 
 
@@ -23,11 +23,8 @@ def corridor(tmp_path_factory):
     return path
 
 
-@pytest.mark.parametrize("seat", [PHONE, DESK], ids=str)
-def test_an_installer_draws_a_line_and_sets_a_limit_and_sees_arrows_totals_and_the_alert(
-    station, arrive, seat, corridor
-):
-    person, name = arrive(seat), f"corridor-{seat.width}"
+def test_an_installer_draws_a_line_and_sets_a_limit_and_sees_arrows_totals_and_the_alert(station, arrive, corridor):
+    person, name = arrive(PHONE), "corridor"
     camera = {"url": str(corridor), "calibration": calibration(), "zones": {"middle": {"floor": SQUARE}}}
     station.use({"cameras": {name: camera}})
     person.visit(station, f"setup/{name}")

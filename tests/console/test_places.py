@@ -149,6 +149,7 @@ def test_an_operator_sees_blind_floor_and_a_lower_bound_and_acknowledges_an_area
     expect(person.find(".blind-floor image")).to_have_count(1)
     person.looks("partly-blind")
     person.press(person.find(".area-label"))
+    person.sees("h1", re.compile("^area"))
     person.sees(".zone-row", re.compile(r"At least \d\d, 1 of 2 cameras, 58% of the floor"))
     person.press("Acknowledge area")
     person.press("Confirm")

@@ -1,4 +1,4 @@
-// How the crowd in front of a camera moves: arrows over its picture, and the figures of its zones and lines.
+// How a crowd moves: arrows over a camera's picture, and the figures of zones, lines and areas.
 
 import { Arrow, CountingLine } from "../editor/motion-shapes.js";
 import { get } from "../lib/api.js";
@@ -9,7 +9,7 @@ import { useSite } from "../lib/site.js";
 import { zoneTitle } from "../lib/zones.js";
 import { Panel, Table } from "./page.js";
 
-/** @import { LineStatus, MovementView, Outlines } from "../lib/api-types.d.ts" */
+/** @import { LineStatus, MovementView, Outlines, ZoneMovement } from "../lib/api-types.d.ts" */
 /** @import { Point } from "../editor/viewport.js" */
 
 const ARROW_S = 0.5; // an arrow is as long as this much walking
@@ -46,18 +46,31 @@ function gaps({ measured, gaps = 0, gap_seconds = 0 }) {
   return measured ? past : html`<strong>Not counting now</strong> ${gaps > 0 && html`<small>${past}</small>`}`;
 }
 
+const FIGURES = ["Speed", "Flow", "Counterflow", "Pressure"];
+
+/** @param {string} title @param {ZoneMovement} movement */
+const rowOf = (title, { name, speed, flow, counterflow, pressure }) => ({
+  key: name,
+  cells: [
+    title,
+    figure(speed, 2, " m/s"),
+    figure(flow, 0, " per m per min"),
+    figure(counterflow && 100 * counterflow, 0, "%"),
+    figure(pressure, 2, " per s²"),
+  ],
+});
+
+/** It is left out while the area's motion is not measured. @param {{ area: string }} props */
+export function AreaMovementPanel({ area }) {
+  const { site } = useSite();
+  const { data } = useResource(() => get("area/movement", { area }), [area, site.disconnected], { everyMs: 1000 });
+  if (data?.counterflow === undefined) return null;
+  return html`<${Panel} title="Movement"><${Table} headings=${["Area", ...FIGURES]} rows=${[rowOf(area, data)]} /><//>`;
+}
+
 /** @param {{ movement: MovementView }} props */
 export function MovementPanel({ movement }) {
-  const zones = movement.zones.map(({ name, speed, flow, counterflow, pressure }) => ({
-    key: name,
-    cells: [
-      zoneTitle(name),
-      figure(speed, 2, " m/s"),
-      figure(flow, 0, " per m per min"),
-      figure(counterflow && 100 * counterflow, 0, "%"),
-      figure(pressure, 2, " per s²"),
-    ],
-  }));
+  const zones = movement.zones.map((zone) => rowOf(zoneTitle(zone.name), zone));
   const lines = movement.lines.map(({ name, status }) => ({
     key: name,
     cells: [
@@ -69,7 +82,7 @@ export function MovementPanel({ movement }) {
   }));
   return html`
     <${Panel} title="Movement">
-      <${Table} headings=${["Zone", "Speed", "Flow", "Counterflow", "Pressure"]} rows=${zones} />
+      <${Table} headings=${["Zone", ...FIGURES]} rows=${zones} />
       ${lines.length > 0 && html`<${Table} headings=${["Line", "Forward", "Backward", "Gaps"]} rows=${lines} />`}
     <//>`;
 }

@@ -2,6 +2,7 @@
 
 export interface Gets {
   "activity": Activity;
+  "area/movement": ZoneMovement;
   "area/readings": Readings;
   "audit": AuditView;
   "certificate": ChangedCertificate;

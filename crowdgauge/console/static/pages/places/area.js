@@ -2,6 +2,7 @@
 
 import { Chart } from "../../components/chart.js";
 import { Tile } from "../../components/live-picture.js";
+import { AreaMovementPanel } from "../../components/movement.js";
 import { Empty, Loading, Panel, Title } from "../../components/page.js";
 import { ZoneList } from "../../components/zone-list.js";
 import { get } from "../../lib/api.js";
@@ -27,17 +28,14 @@ function Readings({ area }) {
   const { data, refusal } = useResource(load, [area.name, site.disconnected], { everyMs: 5000 });
   if (!data) return html`<${Loading} refusal=${refusal && { message: `No readings. ${refusal.message}` }} />`;
   const span = [Math.min(data.times[0] ?? site.time, site.time - SHORTEST_SPAN_S), site.time];
-  const charts = /** @type {const} */ ([
-    ["people", "people"],
-    ["density", "peak_density"],
-  ]);
-  return data.zones.flatMap((series) =>
-    charts
-      .filter(([, key]) => series[key].some((value) => value !== null))
+  const shown = new Set(["people", "density", "speed", ...area.limits.map((limit) => limit.measure)]);
+  return data.zones.flatMap(({ name, people, peak_density, motion }) =>
+    Object.entries({ people, density: peak_density, ...motion })
+      .filter(([measure, values]) => shown.has(measure) && values.some((value) => value !== null))
       .map(
-        ([measure, key]) => html`<${Chart} key=${`${series.name}\n${key}`} unit=${unitOf(measure)}
-          title=${series.name === "measured" ? area.name : "At least, while partly blind"} span=${span} times=${data.times}
-          values=${series[key]} limits=${area.limits.filter((limit) => limit.measure === measure)} />`,
+        ([measure, values]) => html`<${Chart} key=${`${name}\n${measure}`} unit=${unitOf(measure)}
+          title=${name === "measured" ? area.name : "At least, while partly blind"} span=${span} times=${data.times}
+          values=${values} limits=${area.limits.filter((limit) => limit.measure === measure)} />`,
       ),
   );
 }
@@ -59,6 +57,7 @@ export function AreaPage({ name }) {
     <${Panel} flush><${ZoneList} rows=${areaRows([area])} /><//>
     <div class="split">
       <div class="stack">
+        <${AreaMovementPanel} area=${name} />
         ${area.plan && html`<${LiveMap} plan=${area.plan} only=${name} />`}
         ${parts.length > 0 && html`<h2>Its parts</h2><${Panel} flush><${ZoneList} rows=${parts} /><//>`}
         <div class="wall small">${cameras.slice(0, MAX_TILES).map((row) => html`<${Tile} key=${row.camera.camera} worst=${row} />`)}</div>

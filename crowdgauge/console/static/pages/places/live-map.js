@@ -49,9 +49,13 @@ function Stage({ layout, floor, only }) {
   const place = frame.inBox(viewport);
   /** @param {(viewport: Viewport) => View} change */
   const move = (change) => setView((last) => change(new Viewport(box, frame.aspect, last)));
-  const pointers = usePointers({ viewport, setView: move, handles: [], handleAt: () => undefined, activate() {} });
+  const panning = usePointers({ viewport, setView: move, handles: [], handleAt: () => undefined, activate() {} });
+  const pointers = { ...panning, onTouchEnd: undefined }; // an editor swallows a tap's click, which links here need
   /** @param {Point} point */
   const inSight = (point) => point.every((pixels, axis) => pixels >= 0 && pixels <= box[axis]);
+
+  /** The room on either side lets the style sheet keep a label inside the map. @param {Point} point */
+  const pinned = (point) => ({ ...at(point), "--left": `${point[0]}px`, "--right": `${box[0] - point[0]}px` });
 
   const rows = new Map(areaRows(site.areas).map((row) => [row.zone.name, row]));
   const areas = layout.areas
@@ -65,7 +69,7 @@ function Stage({ layout, floor, only }) {
     const wide = Math.max(...corners.map(([x]) => x)) - Math.min(...corners.map(([x]) => x)) >= MIN_LABEL_PX;
     return (
       (wide || !["ok", "plain"].includes(state)) &&
-      html`<a key=${key} class=${classes("area-label", state, corner[1] > LABEL_ROOM_PX && "above")} style=${at(corner)} href=${link("area", area.name)}
+      html`<a key=${key} class=${classes("area-label", state, corner[1] > LABEL_ROOM_PX && "above")} style=${inSight(corner) ? pinned(corner) : at(corner)} href=${link("area", area.name)}
         title=${STATE_NAMES[state]} onPointerDown=${keepPress}><span>${area.name}</span><b>${countOf(area)}</b></a>`
     );
   });
@@ -77,7 +81,7 @@ function Stage({ layout, floor, only }) {
     const blind = !row || Boolean(row.camera.reason);
     const named = blind || pins.length <= MAX_NAMED_CAMERAS || camera === lit;
     const [light, dim] = [() => setLit(camera), () => setLit(undefined)];
-    return html`<a key=${camera} class=${classes("camera-pin", row?.zone.alert_id ? row.state : "plain", blind && "blind")} style=${at(place(metres))}
+    return html`<a key=${camera} class=${classes("camera-pin", row?.zone.alert_id ? row.state : "plain", blind && "blind")} style=${pinned(place(metres))}
       href=${link("camera", camera)} aria-label="Camera ${camera}${blind ? ", blind" : ""}" onPointerDown=${keepPress}
       onPointerEnter=${light} onFocus=${light} onPointerLeave=${dim} onBlur=${dim}>
       <svg viewBox="-13 -13 26 26" aria-hidden="true"><${CameraGlyph} heading=${heading} /></svg>
