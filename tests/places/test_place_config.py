@@ -13,8 +13,10 @@ from hypothesis import strategies as st
 from counting.errors import InputError
 from counting.geometry.floor_cells import CELL_M2, Window
 from counting.geometry.polygons import crosses_itself
+from counting.geometry.zones import LARGEST_CELL_M2
+from counting.sizing import input_size
 from crowdgauge.alerts.subjects import AreaSubject, CameraSubject, ZoneSubject
-from crowdgauge.config.camera import CalibrationConfig
+from crowdgauge.config.camera import NOMINAL_STRIDE, CalibrationConfig
 from crowdgauge.config.site import load_site, site_from
 from crowdgauge.notifications.filters import covers
 from crowdgauge.simulator.overlapping import PLAN, calibration_settings, pinholes, shifts
@@ -149,7 +151,11 @@ def test_a_footprint_is_the_floor_that_the_whole_picture_measures(height, reach,
         assert "degenerate" in str(error)
         return
     footprint = site.places.footprints[PLAN]["c"]
-    assert footprint.shape.area == pytest.approx(site.cameras["c"].extents["all"].area_m2, rel=0.12)
+    # Toward the horizon a zone ends with a whole row of the density map's cells, and a footprint ends within it.
+    columns = input_size(*pinhole.size, site.cameras["c"].input_pixels).width // NOMINAL_STRIDE
+    half_a_row_m2 = 0 if footprint.view.in_picture.area > 0.999 else 0.6 * columns * LARGEST_CELL_M2
+    measured_m2 = site.cameras["c"].extents["all"].area_m2
+    assert footprint.shape.area == pytest.approx(measured_m2, rel=0.01, abs=half_a_row_m2)
     assert footprint.share.sum() * CELL_M2 == pytest.approx(footprint.shape.area, abs=0.05 * footprint.shape.length)
 
 
