@@ -58,6 +58,7 @@ class ZoneReading:
     missed_per_m2: float = 0  # the same, for the peak
     bounded: bool = True  # False if nothing says how many are missed
     motion: ZoneMotion | None = None  # None where it is off, or could not be measured
+    parts: tuple[ZoneReading, ...] = ()  # of a sum
 
 
 def fruin_grade(per_m2: float, kind: Kind) -> str:

@@ -29,6 +29,10 @@ MIN_WALKING_SHARE = 0.2
 Layers = NDArray[np.float32]  # the first axis has LAYERS entries
 
 
+def mostly_unknown(unknown: float, people: float) -> bool:
+    return unknown > max(NEGLIGIBLE_PEOPLE, MAX_UNKNOWN_SHARE * people)
+
+
 def with_motion(
     reading: ZoneReading, kind: Kind, layers: Layers, share: Density, peak_per_m2: Callable[[Density], float]
 ) -> ZoneReading:
@@ -38,7 +42,7 @@ def with_motion(
     """
     total = (layers @ share).tolist()
     known, measured = total[KNOWN], total[KNOWN] + total[FIXTURES]
-    if reading.people is None or total[PEOPLE] - measured > max(NEGLIGIBLE_PEOPLE, MAX_UNKNOWN_SHARE * total[PEOPLE]):
+    if reading.people is None or mostly_unknown(total[PEOPLE] - measured, total[PEOPLE]):
         return reading
     per_m2 = reading.per_m2
     motion = ZoneMotion() if per_m2 is None else ZoneMotion(flow=0.0, pressure=0.0, stalled=0.0)
@@ -68,9 +72,13 @@ def of_parts(parts: Sequence[ZoneReading], kind: Kind) -> ZoneMotion | None:
         return max((value for value in values if value is not None), default=None)
 
     speeds = [(each.speed, people) for people, each in known if each.speed is not None and people]
+    people, unknown = (
+        sum(part.people or 0 for part in parts),
+        sum(part.people or 0 for part in parts if not part.motion),
+    )
     crossed = max((each for _, each in known), key=lambda each: (each.walking >= MIN_WALKING, each.counterflow))
     motion = ZoneMotion(
-        speed=fmean(*zip(*speeds, strict=True)) if speeds else None,
+        speed=fmean(*zip(*speeds, strict=True)) if speeds and not mostly_unknown(unknown, people) else None,
         flow=worst(each.flow for _, each in known),
         counterflow=crossed.counterflow,
         pressure=worst(each.pressure for _, each in known),

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from counting.geometry.zones import ZoneGrid, ZoneReading
 from counting.motion.arrows import Arrow, arrows_of
 from counting.motion.lines import Line, flux_across, points_along
-from counting.motion.measures import Layers
+from counting.motion.measures import Layers, mostly_unknown
 from counting.motion.movers import Movers, find_movers
 from counting.motion.steps import steps_between
 from counting.motion.zones import MotionGrid
@@ -20,7 +20,6 @@ from ingest.slots import Frame
 
 MIN_INTERVAL_S = 0.9  # over less, a head that bobs beside a line crosses it again and again
 MAX_INTERVAL_S = 5  # that one sample can stand for
-MAX_UNKNOWN_SHARE, NEGLIGIBLE_PEOPLE = 0.5, 2  # of those near a line
 MAX_HIDDEN_SHARE = 0.5  # of a line
 MAX_UNPAIRED = 3  # samples in a row, before the user is told
 TOO_SLOW = "motion cannot be measured: it needs a video of at least 4 frames a second"
@@ -85,8 +84,7 @@ class Movement:
                 counter.miss(now)
                 continue
             flux = flux_across(line, steps, movers, grid.plane, interval_s)
-            lost = flux.unknown > max(NEGLIGIBLE_PEOPLE, MAX_UNKNOWN_SHARE * flux.near)
-            if lost or self._is_hidden(line, grid, verdict):
+            if mostly_unknown(flux.unknown, flux.near) or self._is_hidden(line, grid, verdict):
                 counter.miss(now, flux)
             else:
                 counter.count(flux, now)
