@@ -54,13 +54,22 @@ def parse_document(content: bytes, path: Path, only: Collection[str] = ()) -> Do
     except yaml.MarkedYAMLError as error:  # whose own text quotes the line, password and all
         mark = error.context_mark if error.context_mark and "scanning" in str(error.context) else error.problem_mark
         line = mark.line if mark else 0
-        hint = 'check the indentation, and put quotes around values with ": " or a leading symbol'
-        if b"\t" in b"".join(content.splitlines()[line : line + 1]):
-            hint = "indent with spaces, not tabs"
+        hint = _hint(b"".join(content.splitlines()[max(line - 1, 0) : line + 1]))
         raise InputError(f"{path}:{line + 1}: not valid YAML: {error.problem}; {hint}") from None
     except yaml.YAMLError:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
     return document
+
+
+def _hint(lines: bytes) -> str:
+    """From the line that the parser names and the one before it, where a mistake often lies."""
+    if b"\t" in lines:
+        return "indent with spaces, not tabs"
+    if "\N{NO-BREAK SPACE}".encode() in lines:
+        return "replace the no-break spaces on this line or the one before, which come from copying a web page"
+    if b"```" in lines:
+        return "remove the lines of backticks that were copied with the example"
+    return 'check the indentation, and put quotes around values with ": " or a leading symbol'
 
 
 def _compose(content: bytes, document: Document) -> yaml.Node | None:

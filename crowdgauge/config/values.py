@@ -9,6 +9,7 @@ from pydantic_core import PydanticCustomError
 
 from counting.geometry import polygons
 
+INVISIBLE_IN_WORDS = "\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}\N{ZWNJ}\N{ZWJ}"
 SECONDS_PER = {"ms": 0.001, "s": 1, "sec": 1, "": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 SECONDS_PER |= {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
 MAX_CORNERS = 200
@@ -73,7 +74,8 @@ def _seconds(text: object) -> float:
 
 
 def _name(name: str) -> str:
-    if not name.strip() or len(name) > 100 or not name.isprintable() or "`" in name:  # dashboards quote with it
+    visible = name.translate(dict.fromkeys(map(ord, INVISIBLE_IN_WORDS), " "))
+    if not visible.strip() or len(name) > 100 or not visible.isprintable() or "`" in name:  # dashboards quote with it
         raise ValueError("a name has 1 to 100 printable characters, and no backtick")
     return name
 

@@ -36,6 +36,8 @@ def refusal(text):
         ),
         ("camera:\n  a: rtsp://h/s\n", 'site.yaml:1: unknown key "camera"; did you mean "cameras"?'),
         ("", 'site.yaml: "cameras" is missing'),
+        ("name:\N{NO-BREAK SPACE}Central\ncameras: {}\n", "no-break spaces"),
+        ("```yaml\ncameras: {}\n```\n", "lines of backticks"),
         (f"{CAMERA}  a:\n    url: rtsp://192.0.2.2/s\n", 'site.yaml:4: "a" is already on line 2'),
         ("cameras:\n  a:\n    fps: 2\n", 'site.yaml:2: cameras.a: "url" is missing'),
         ("cameras:\n  - url: rtsp://h/s\n", "site.yaml:1: cameras: expected names with their settings"),
@@ -187,3 +189,8 @@ def test_a_worker_checks_the_geometry_of_its_own_cameras_at_the_start_and_of_all
     config = ConfigFile(path, own=lambda _: {"a"})
     path.write_text(path.read_text() + "name: new\n")
     assert (config.changed(settled_only=False), "density limit" in config.error) == (False, True)
+
+
+@pytest.mark.parametrize("name", ["Quai\N{NO-BREAK SPACE}4", "東口\N{IDEOGRAPHIC SPACE}1", "👨\N{ZWJ}👩"])
+def test_a_name_may_hold_the_spaces_and_joiners_of_any_script(name):
+    assert list(site(f"cameras:\n  {name}: rtsp://h/s\n").cameras) == [name]
