@@ -46,6 +46,8 @@ class Limit:
     def at_most(self, reading: ZoneReading | None) -> float:
         if reading is None or not reading.bounded:
             return math.inf
+        if reading.parts and self.measure not in ("people", "density"):  # the worst part's motion may be unknown
+            return max(map(self.at_most, reading.parts))
         if (value := self.measured(reading)) is None:
             return _at_most_without_motion(reading, self.measure)
         if self.measure == "stalled" and reading.motion:

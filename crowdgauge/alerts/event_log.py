@@ -4,6 +4,7 @@ from redis import Redis
 
 from crowdgauge.alerts.events import AlertEvent
 from crowdgauge.alerts.store import AlertStore
+from crowdgauge.alerts.subjects import Subject
 from crowdgauge.store import keys
 from crowdgauge.store.link import RedisLink
 from crowdgauge.store.readings import decode_entries
@@ -20,8 +21,13 @@ class EventLog:
         own = self._store.for_redis.pending()
         stored = self._link.attempt(lambda redis: stored_events(redis, EVENTS_SEARCHED if camera or area else most))
         events = {event.id: event for event in (*own, *(self._store.recent_events() if stored is None else stored))}
-        chosen = (event for event in events.values() if camera in (None, getattr(event.subject, "camera", None)))
-        chosen = (event for event in chosen if area in (None, getattr(event.subject, "area", None)))
+
+        def is_here(subject: Subject) -> bool:
+            return camera in (None, getattr(subject, "camera", None)) and area in (None, getattr(subject, "area", None))
+
+        # An incident that began before a rename has its first events under the old name.
+        incidents = {state.incident_id for subject, state in self._store.states().items() if is_here(subject)} - {None}
+        chosen = (event for event in events.values() if is_here(event.subject) or event.incident_id in incidents)
         return sorted(chosen, key=lambda event: -event.time)[:most]
 
 

@@ -45,6 +45,6 @@ def total(parts: Sequence[Measurement], kind: Kind) -> Measurement:
     bounded = all(part.reading.bounded and (not floor_m2 or part.reading.peak_per_m2 is not None) for part in parts)
     grade = None if mean is None else fruin_grade(mean, kind)
     reading = ZoneReading(people, mean, peak, grade, sum(each.missed_people for each in known), missed_per_m2, bounded)
-    reading = replace(reading, motion=of_parts(known, kind))
+    reading = replace(reading, motion=of_parts(known, kind), parts=tuple(known))
     counted_at = min((part.counted_at for part in parts if part.counted_at is not None), default=None)
     return Measurement(reading, floor_m2, coverage, uncovered_m2, counted_at)

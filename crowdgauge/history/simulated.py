@@ -30,6 +30,7 @@ DAYS = 8  # so that the last day has a week before it
 CROWDS = ((1, 2.2), (4, 1.25))  # how many days ago, and how many times the first limit
 OUTAGE_DAYS_AGO, OUTAGE_S = 2.3, 3 * 3600
 PEAK_OVER_MEAN = 1.5
+PER_M2 = ("density", "stalled")  # in the simulated week, a crowd that dense has stopped
 MAP_SHAPE = (36, 64)
 
 
@@ -87,7 +88,7 @@ def crowd_values(people: Floats, area_m2: float | None, limits: InForce) -> dict
     values["level"] = unknown
     for level in (Level.warning, Level.critical):
         reached = [
-            values.get("peak_density" if measure == "density" else measure, unknown) >= limit
+            values.get("peak_density" if measure in PER_M2 else measure, unknown) >= limit
             for measure, limit in limits.get(level.name, {}).items()
         ]
         values[f"over_{level.name}"] = over = np.any(reached, axis=0) + unknown
@@ -117,7 +118,8 @@ def _area_m2(place: Place, site: Site) -> float | None:
 def _full(limits: InForce, area_m2: float | None) -> float:
     """The people at which the first limit is reached."""
     people = [each["people"] for each in limits.values() if "people" in each]
-    people += [each["density"] * area_m2 / PEAK_OVER_MEAN for each in limits.values() if "density" in each and area_m2]
+    densities = [each[measure] for each in limits.values() for measure in PER_M2 if measure in each]
+    people += [density * area_m2 / PEAK_OVER_MEAN for density in densities if area_m2]
     return min(people, default=120)
 
 

@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
+from crowdgauge.alerts.event_log import EventLog
 from crowdgauge.alerts.layout import layout_of
+from crowdgauge.alerts.redis_sync import AlertSync
 from crowdgauge.alerts.subjects import CameraSubject, ZoneSubject
 from crowdgauge.alerts.wording import describe
 from crowdgauge.config.live import REMOVAL_GRACE_S
@@ -144,6 +146,14 @@ def test_a_rename_carries_the_alert_and_its_acknowledgement_with_no_event(rig, c
         ZoneSubject(camera, zone): alert_id
     }
     assert [event.kind for event in site.store.recent_events()] == ["change", "acknowledgement"]
+
+
+def test_a_renamed_camera_lists_the_alert_that_it_carried_over(rig, link):
+    site = Renaming(rig)
+    AlertSync(link, site.store, 100, None).run()
+    site.configure({"barriers": {"url": "rtsp://h/1", "zones": {"left": LEFT}}})
+    assert [event.level for event in EventLog(link, site.store).recent("barriers", 10)] == ["critical"]
+    assert EventLog(link, site.store).recent("another", 10) == []
 
 
 def test_a_removed_zone_is_withdrawn_only_after_the_grace_period(rig):
