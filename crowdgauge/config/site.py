@@ -26,6 +26,7 @@ from crowdgauge.config.retraining import ModelName, Retraining
 from crowdgauge.config.values import Endpoint, Listen, Name, problem, url_of
 
 MAX_CAMERAS = 10_000
+DEFAULT_KEYS = {field.alias or name for name, field in CameraDefaults.model_fields.items()}
 Choose = Callable[[Mapping[str, CameraConfig]], set[str]]  # some of these cameras
 NoneIsEmpty = BeforeValidator(lambda given: {} if given is None else given)
 DESTINATION_KEYS = (Webhook.KIND, Notify.KIND, Mqtt.KIND)
@@ -145,7 +146,7 @@ def with_defaults(camera: Any, defaults: dict[str, Any]) -> Any:
     both = [
         key for key in ("alerts", "zones") if isinstance(camera.get(key), dict) and isinstance(defaults.get(key), dict)
     ]
-    inherited = {key: value for key, value in defaults.items() if key in CameraDefaults.model_fields}
+    inherited = {key: value for key, value in defaults.items() if key in DEFAULT_KEYS}
     return inherited | camera | {key: defaults[key] | camera[key] for key in both}
 
 

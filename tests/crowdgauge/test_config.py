@@ -194,3 +194,7 @@ def test_a_worker_checks_the_geometry_of_its_own_cameras_at_the_start_and_of_all
 @pytest.mark.parametrize("name", ["Quai\N{NO-BREAK SPACE}4", "東口\N{IDEOGRAPHIC SPACE}1", "👨\N{ZWJ}👩"])
 def test_a_name_may_hold_the_spaces_and_joiners_of_any_script(name):
     assert list(site(f"cameras:\n  {name}: rtsp://h/s\n").cameras) == [name]
+
+
+def test_a_camera_inherits_the_default_input_size():
+    assert site(f"defaults: {{input_pixels: 49152}}\n{CAMERA}").cameras["a"].input_pixels == 49152

@@ -3,7 +3,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { getPicture } from "./api.js";
 
-const BYTES_PER_MS = 50;
+const BYTES_PER_MS = 30;
 const MIN_PERIOD_MS = 1000;
 const TIMEOUT_MS = 5000;
 let paidUntil = 0;
