@@ -2,7 +2,7 @@
 
 import hashlib
 from pathlib import Path
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from counting.bundle import shipped_models
+from counting.bundle import CARD, open_bundle, shipped_models
 from counting.schema import LocalPath, Strict, beside_file
 from counting.sizing import STANDARD_PIXELS
 from train.teacher.windows import WINDOW
@@ -164,7 +164,7 @@ class Recipe(Run):
     UNCHANGEABLE: ClassVar[set[str]] = {"network", "frozen_through", "teacher", "imitation"}
 
     teacher: bool = False  # train the teacher, and not `network`
-    network: Network = Network()
+    network: Network = Network()  # by default that of `start`, if it is a model
     start: Annotated[str, AfterValidator(_start)] = "imagenet"  # or random, a model, or another run's `out`
     frozen_through: str | None = None  # the backbone does not learn up to this module
     fixed_statistics: bool = False  # batch normalisation works as it does when served
@@ -189,6 +189,15 @@ class Recipe(Run):
     @property
     def scores(self) -> Path:
         return self.out / "scores.json"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _takes_network_of_start(cls, keys: Any, info: ValidationInfo) -> Any:
+        if isinstance(keys, dict) and isinstance(keys.get("start"), str) and not keys.get("teacher"):
+            start = _start(keys["start"], info)
+            if start in shipped_models() or Path(start, CARD).is_file():
+                return {"network": open_bundle(start).card["network"]} | keys
+        return keys
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

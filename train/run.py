@@ -32,7 +32,8 @@ def run_stages(stages: Sequence[Recipe | Translation], videos: VideoReader, prog
             elif stage.teacher:
                 made = train_teacher(stage, device, videos, progress)
             else:
-                recipe = stage.model_copy(update={"start": str(earlier.out)}) if earlier else stage
+                inherited = {"start": str(earlier.out), "network": earlier.network} if earlier else {}
+                recipe = stage.model_copy(update=inherited)
                 train = _cross_validate if recipe.cross_validate else train_counter
                 made, earlier = train(recipe, device, videos, progress), recipe
         wait_for_all()

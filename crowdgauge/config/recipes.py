@@ -44,7 +44,7 @@ def _check_chain(path: Path, stages: list[Recipe | Translation]) -> None:
     if len({stage.out.resolve() for stage in stages}) < len(stages):
         raise InputError(f'{path}: two stages have the same "out"')
     counters = [stage for stage in stages if isinstance(stage, Recipe)]
-    if len({stage.network for stage in counters}) > 1:
+    if any("network" in stage.model_fields_set and stage.network != counters[0].network for stage in counters):
         raise InputError(f"{path}: each counter starts from the one before, so all must have the same network")
     if any(stage.teacher for stage in counters):
         raise InputError(f"{path}: the teacher cannot be a stage of a chain")

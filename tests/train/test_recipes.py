@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from counting.bundle import open_bundle
 from counting.errors import InputError
 from crowdgauge import Counter
 from crowdgauge.config.recipes import load_stages
@@ -138,3 +139,10 @@ def test_the_teacher_trains_and_its_new_weights_count(recipe_file, trained, scen
         assert ours.keys() == theirs.keys()
         assert ours.get_tensor("vit.blocks.0.attn.qkv.up").any()  # an adapter starts at zero
     assert load_teacher(made)(torch.zeros(1, 384, 384, 3)).isfinite().all()
+
+
+def test_a_recipe_that_names_no_network_takes_that_of_the_model_it_starts_from(recipe_file, tmp_path):
+    recipe_file(1, "first", start="fast"), recipe_file(1, "second")
+    (tmp_path / "chain.yaml").write_text("stages: [first.yaml, second.yaml]")
+    first, _ = load_stages(tmp_path / "chain.yaml")
+    assert first.network.model_dump(mode="json") == open_bundle("fast").card["network"]

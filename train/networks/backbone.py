@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from counting.errors import InputError
+from train.networks.hub import timm_network
 
 Restyle = Callable[[Tensor], Tensor]
 
@@ -19,7 +20,7 @@ class Backbone(nn.Module):
         super().__init__()
         if not timm.is_model(name):
             raise InputError(f'network.backbone: timm has no model "{name}"')
-        whole = timm.create_model(name, pretrained=pretrained)
+        whole = timm_network(name, pretrained)
         self.normalisation: tuple[tuple[float, ...], ...] = tuple(
             timm.data.resolve_model_data_config(whole)[key] for key in ("mean", "std")
         )

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-import timm
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from train.networks.counter import INITIAL_LOG_DENSITY
+from train.networks.hub import timm_network
 
 BACKBONE = "vit_base_patch14_reg4_dinov2.lvd142m"
 TOKENS, PATCH = 32, 14  # a window is enlarged, so that a token covers 12 of its pixels
@@ -62,7 +62,7 @@ class TeacherNetwork(nn.Module):
         """Without a file, the backbone comes from the model hub."""
         super().__init__()
         source = {"file": str(backbone_file)} if backbone_file else None
-        self.vit = timm.create_model(BACKBONE, pretrained=True, pretrained_cfg_overlay=source, img_size=PATCH * TOKENS)
+        self.vit = timm_network(BACKBONE, pretrained=True, pretrained_cfg_overlay=source, img_size=PATCH * TOKENS)
         self.vit.requires_grad_(False)
         for owner, name in self.adapted_layers():
             setattr(owner, name, LowRankAdapter(getattr(owner, name)))
