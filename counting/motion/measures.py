@@ -84,9 +84,8 @@ def of_parts(parts: Sequence[ZoneReading], kind: Kind) -> ZoneMotion | None:
         pressure=worst(each.pressure for _, each in known),
         stalled=worst(each.stalled for _, each in known),
         walking=crossed.walking,
-        stalled_at_most=worst(each.motion.stalled_at_most if each.motion else each.peak_per_m2 for each in parts) or 0,
     )
-    return motion if kind in STILL_LAYER else replace(motion, stalled=motion.stalled and 0.0, stalled_at_most=0)
+    return motion if kind in STILL_LAYER else replace(motion, stalled=motion.stalled and 0.0)
 
 
 def _main_direction(total: list[float], drift: complex, speed: float) -> tuple[float | None, float]:

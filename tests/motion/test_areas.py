@@ -1,11 +1,15 @@
 """Motion on a plan, and in a sum of places."""
 
 import numpy as np
+import pytest
 from pytest import approx
 
+from counting.decisions.alerts import Limit
+from counting.geometry.zones import ZoneMotion, ZoneReading
 from crowdgauge.alerts.store import AlertStore
 from crowdgauge.clock import ManualClock
 from crowdgauge.config.site import site_from
+from crowdgauge.coordinator import sums
 from crowdgauge.coordinator.areas import SiteAreas
 from crowdgauge.coordinator.floor_maps import floor_map
 from crowdgauge.simulator.pinhole import PinholeCamera
@@ -63,6 +67,18 @@ def test_a_stall_in_one_part_raises_the_sums_alert_which_unknown_motion_does_not
     assert (status.level, status.speed, status.direction) == ("critical", approx(0.22, abs=0.05), None)
     assert plan.watch(packed(0.2), 60, paired=False)["whole"].level == "critical"
     assert plan.watch(packed(0.8), 36)["whole"].level == "ok"
+
+
+@pytest.mark.parametrize(("measure", "value"), [("flow", 70), ("counterflow", 0.2), ("pressure", 0.5), ("stalled", 1)])
+@pytest.mark.parametrize("in_hall", [ZoneMotion(speed=1, flow=1, pressure=0, stalled=0), None])
+def test_a_calm_part_does_not_end_a_sums_alert_while_the_motion_of_a_crowded_part_is_unknown(measure, value, in_hall):
+    def whole(in_corridor):
+        corridor, hall = ZoneReading(20, 2, 2, motion=in_corridor), ZoneReading(3, 0.003, 0.3, motion=in_hall)
+        return sums.total([sums.of_zone(corridor, 10, 0), sums.of_zone(hall, 1000, 0)], "walkway").reading
+
+    limit, calm = Limit(measure, value, 5, 0.8 * value, 30), ZoneMotion(speed=0.4, flow=48, pressure=0, stalled=0)
+    assert limit.at_most(whole(calm)) < limit.clear < limit.at_most(whole(None))
+    assert in_hall is None or whole(None).motion.speed is None  # the hall's three do not speak for the other twenty
 
 
 def test_an_area_with_no_limit_on_motion_costs_its_cameras_nothing():
