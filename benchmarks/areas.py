@@ -1,17 +1,21 @@
-"""How right an area's count is in simulation, and what fusion costs: python -m benchmarks.areas [heads|counter|cost]"""
+"""An area's error in simulation, and what fusion costs: python -m benchmarks.areas [heads|counter|unmasked|cost]"""
 
 import contextlib
 import sys
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
+import shapely
 from pydantic import ValidationError
 
 from benchmarks.measuring import print_table
 from counting.counter import Counter
+from counting.geometry.calibration import HEAD_HEIGHT_M
 from counting.geometry.floor_grids import FloorProjection
+from counting.geometry.polygons import rings
 from crowdgauge.config.camera import CalibrationConfig
 from crowdgauge.coordinator.floor_maps import floor_map
 from crowdgauge.simulator.floor_plan import SHAPE
@@ -23,7 +27,7 @@ from crowdgauge.simulator.walking import Walkers
 from tests.support.plan_rig import PlanRig, people_in, plan_settings
 
 ERROR_M, INTERVAL_S, TICKS_PER_S = 0.2, 2, 4
-SETTLING_S = 4
+SETTLING_S, PILLAR_ABOVE_M = 4, 3
 CROWDS = {"standing": (250, 0), "gathered": (300, 0), "walking": (200, 1), "surging": (250, 1)}  # people, and pace
 
 
@@ -35,15 +39,34 @@ def accepted_error(lens: PinholeCamera, points: int, rng: np.random.Generator) -
             return error
 
 
-def errors(cameras: int, crowd_kind: str, seed: int, seconds: int, counter: Counter | None) -> list[float]:
+def pillar_masks(hall: Hall, lens: PinholeCamera) -> list[list[list[float]]]:
+    """Over the part of each pillar that is higher than people's heads, and so can hide them."""
+    masks = []
+    for box in (box for box in hall.boxes if box.size[2] > PILLAR_ABOVE_M):
+        corners = product(
+            *((at - side / 2, at + side / 2) for at, side in zip(box.centre, box.size, strict=False)),
+            (HEAD_HEIGHT_M, box.size[2]),
+        )
+        points, depth = lens.project(np.array(list(corners)))
+        outline = shapely.MultiPoint(points / lens.size).convex_hull & shapely.box(0, 0, 1, 1)
+        if depth.min() > 0 and outline.area > 0.001:
+            masks += [ring.tolist() for ring in rings(outline)]
+    return masks
+
+
+def errors(
+    cameras: int, crowd_kind: str, seed: int, seconds: int, counter: Counter | None, masked: bool = True
+) -> list[float]:
     """Of each reading, against the people who were in the area at the time that it gives.
 
     With an even seed each whole calibration is shifted. With an odd one, each marked point is shifted by itself.
     """
     rng, lenses = np.random.default_rng([cameras, seed]), pinholes(cameras)
     wrong = [accepted_error(lens, len(MARKS_IN_PICTURE) if seed % 2 else 1, rng) for lens in lenses.values()]
-    rig = PlanRig(lenses, plan_settings(lenses, wrong) | {"defaults": {"ignore": ["frozen"]}})
-    hall = Hall(np.random.default_rng(seed)) if counter else None
+    hall, settings = Hall(np.random.default_rng(seed)) if counter else None, plan_settings(lenses, wrong)
+    for name, lens in lenses.items() if hall and masked else ():
+        settings["cameras"][name]["masks"] = pillar_masks(hall, lens)
+    rig = PlanRig(lenses, settings | {"defaults": {"ignore": ["frozen"]}})
     renderers = {name: Renderer(hall, lens) for name, lens in lenses.items()} if hall else {}
     people, pace = CROWDS[crowd_kind]
     walkers = Walkers(people, rng)
@@ -73,12 +96,12 @@ def errors(cameras: int, crowd_kind: str, seed: int, seconds: int, counter: Coun
     return found
 
 
-def accuracy_rows(counter: Counter | None, seeds: range) -> Iterator[tuple[object, ...]]:
+def accuracy_rows(counter: Counter | None, seeds: range, masked: bool = True) -> Iterator[tuple[object, ...]]:
     for cameras in range(2, 7):
         cells = []
         for kind, (_, pace) in CROWDS.items():
             found = np.concatenate(
-                [errors(cameras, kind, seed, (6 if counter else 12) if pace else 1, counter) for seed in seeds]
+                [errors(cameras, kind, seed, (6 if counter else 12) if pace else 1, counter, masked) for seed in seeds]
             )
             cells.append(f"{np.abs(found).mean():.1%} ({found[np.abs(found).argmax()]:+.1%})")
         yield cameras, *cells
@@ -121,10 +144,13 @@ def cost_rows() -> Iterator[tuple[object, ...]]:
 
 
 if __name__ == "__main__":
-    asked = sys.argv[1:] or ["heads", "counter", "cost"]
+    asked = sys.argv[1:] or ["heads", "counter", "unmasked", "cost"]
     if "heads" in asked:
         print_table(["cameras, true heads", *CROWDS], accuracy_rows(None, range(100, 108)))
     if "counter" in asked:
         print_table(["cameras, the counter", *CROWDS], accuracy_rows(Counter(runtime="cpu"), range(100, 104)))
+    if "unmasked" in asked:
+        rows = accuracy_rows(Counter(runtime="cpu"), range(100, 104), masked=False)
+        print_table(["cameras, pillars not masked", *CROWDS], rows)
     if "cost" in asked:
         print_table(["200 cameras on one plan", "CPU, ms"], cost_rows())

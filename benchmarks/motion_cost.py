@@ -3,6 +3,7 @@
 A live camera also pays for its connection, so there the share is a little smaller.
 """
 
+import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
@@ -28,12 +29,21 @@ def cpu_ms_per_second(videos: list[Path], settings: dict[str, Any], counter: Cou
     return 1000 * (marks[-1][1] - marks[0][1]) / (marks[-1][0] - marks[0][0])
 
 
+def looped(clip: Path, times: int) -> Path:
+    """As one stream, since each new one is first surveyed for repeated pictures."""
+    if not (path := clip.with_suffix(f".{times}.mp4")).exists():
+        subprocess.run(
+            ["ffmpeg", "-v", "error", "-stream_loop", str(times - 1), "-i", clip, "-c", "copy", path], check=True
+        )
+    return path
+
+
 def cases() -> Iterator[tuple[str, list[Path], dict[str, Any], dict[str, Any]]]:
     """A name, the videos, the camera's settings without motion, and what turns it on."""
     for codec in ("h264", "hevc"):
         clip = real_clip(CameraKind(Size(1920, 1080), codec))
         lines = {"across": {"picture": [[0.5, 0.2], [0.5, 0.9]]}}
-        yield f"real footage, 1080p25 {codec}", [clip] * 8, {}, {"lines": lines}
+        yield f"real footage, 1080p25 {codec}", [looped(clip, 16)], {}, {"lines": lines}
     for name, walk in (("vtest.avi", footage()), ("two-way crowd, 720p25 h264", rendered("two-way", "aside"))):
         yield name, [walk.video], *_settings_of(walk)
 
