@@ -11,6 +11,8 @@ from crowdgauge.store.link import RedisLink
 from tests.support.cameras import scene
 from tests.support.servers import RedisServer
 
+os.environ.setdefault("GOMP_SPINCOUNT", "1000")  # as `train` does; some tests import PyTorch before it
+
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 

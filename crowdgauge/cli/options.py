@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 Config = Annotated[Path, Argument(help="The site's YAML file.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
-Model = Annotated[str, Option(help="`fast`, `accurate`, `site` (the promoted one), or a bundle folder.")]
-AnyModel = Annotated[str, Option(help="`fast`, `accurate`, `teacher`, `site` (the promoted one), or a bundle folder.")]
+Model = Annotated[str, Option(help="`fast`, `site` (the promoted one), or a bundle folder.")]
+AnyModel = Annotated[str, Option(help="`fast`, `teacher`, `site` (the promoted one), or a bundle folder.")]
 Runtime = Annotated[Literal["auto", "cpu", "tensorrt"], Option(help="What runs the model.")]
 Precision = Annotated[Literal["auto", "int8", "float"], Option(help="auto: the fastest that is right on this machine.")]
 InputPixels = Annotated[int, Option(help="The area to which pictures are scaled. More finds smaller heads.")]

@@ -29,11 +29,6 @@ def test_a_crowd_is_counted_where_it_stands(counter, crowd):
     assert left == pytest.approx((crowd.heads_xy[:, 0] < 0.4 * crowd.rgb.shape[1]).sum(), abs=6)
 
 
-def test_the_accurate_model_counts_a_crowd_and_nobody(crowd, empty_hall):
-    full, empty = Counter("accurate", "cpu", precision="int8").count_all([crowd.rgb, empty_hall.rgb])
-    assert (full.people, round(empty.people)) == (pytest.approx(len(crowd.heads_xy), rel=0.12), 0)
-
-
 @pytest.mark.parametrize("precision", ["int8", "float"])
 def test_no_cell_holds_fewer_than_no_people(crowd, empty_hall, precision):
     counter = Counter("fast", "cpu", precision=precision)
@@ -131,5 +126,5 @@ def test_a_damaged_or_newer_bundle_is_refused(tmp_path):
     (bundle / "card.json").write_text(json.dumps({"format": 99}))
     with pytest.raises(InputError, match="newer crowdgauge"):
         Counter(bundle)
-    with pytest.raises(InputError, match="name one of accurate, fast"):
+    with pytest.raises(InputError, match="fast, or a folder with a card.json"):
         Counter("fsat")

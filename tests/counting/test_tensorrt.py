@@ -46,7 +46,7 @@ def on_fake_gpu(driver=None, precision="auto", **behaviour):
 @pytest.mark.parametrize("graph", [FP16_GRAPH, INT8_GPU_GRAPH])
 @pytest.mark.parametrize(
     ("model", "size"),
-    [("fast", Size(1184, 672)), ("fast", Size(672, 1184)), ("fast", Size(32, 32)), ("accurate", Size(1184, 672))],
+    [("fast", Size(1184, 672)), ("fast", Size(672, 1184)), ("fast", Size(32, 32))],
 )
 def test_the_shipped_graphs_build(graph, model, size):
     content = open_bundle(model).read(graph)
