@@ -37,8 +37,6 @@ def rows() -> Iterator[tuple[str, float]]:
         counter = Counter(runtime="cpu", precision=precision, threads=1)
         yield f"`Counter.count`, {counter.runtime.precision}", median_ms(partial(counter.count, FRAME))
 
-    accurate = Counter("accurate", "cpu", precision="int8", threads=1)
-    yield "`accurate`, int8", median_ms(partial(accurate.count, FRAME))
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 

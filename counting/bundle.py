@@ -55,7 +55,7 @@ def open_bundle(model: str | Path) -> Bundle:
         model = registry.folder / version
     folder = SHIPPED / model if model in shipped_models() else Path(model)
     if not (folder / CARD).is_file():
-        raise InputError(f'no model "{model}": name one of {", ".join(shipped_models())}, or a folder with a {CARD}')
+        raise InputError(f'no model "{model}": name {", ".join(shipped_models())}, or a folder with a {CARD}')
     try:
         card = json.loads((folder / CARD).read_bytes())
         if card["format"] <= FORMAT:

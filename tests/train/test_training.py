@@ -76,7 +76,10 @@ def test_with_fixed_statistics_the_weights_learn_and_the_statistics_stay(recipe_
 
 @pytest.mark.parametrize("model", ["fast", "accurate"])
 def test_fixed_statistics_give_the_served_densities_and_their_gradients(model, crowd):
-    served = load_network(open_bundle(model)).eval().double()
+    torch.manual_seed(0)
+    served = CountingNetwork(load_stages(ROOT / f"train/recipes/{model}.yaml")[0].network)
+    served(torch.randint(256, (2, 64, 64, 3), dtype=torch.uint8))  # which moves the statistics
+    served.eval().double()
     learning = copy.deepcopy(served).train()
     fix_statistics(learning)
     rgb = torch.from_numpy(crowd.rgb[None, :64, :96].copy())
@@ -143,9 +146,8 @@ def test_a_graph_that_counts_otherwise_fails_the_parity_proof(shipped, scenes):
         prove_parity(shipped, {"fp16.onnx": graph.SerializeToString()}, samples)
 
 
-@pytest.mark.parametrize(("model", "max_gmac"), [("fast", 4), ("accurate", 25)])
-def test_the_shipped_graphs_weights_and_recipe_belong_together(model, max_gmac):
-    bundle, recipe = open_bundle(model), load_stages(ROOT / f"train/recipes/{model}.yaml")[-1]
+def test_the_shipped_graphs_weights_and_recipe_belong_together():
+    bundle, [recipe] = open_bundle("fast"), load_stages(ROOT / "train/recipes/fast.yaml")
     network = load_network(bundle).eval()
     graphs = {path.name: bundle.read(path.name) for path in bundle.folder.glob("*.onnx")}
     samples = read_dataset(need_data("ShanghaiTech/part_B_final"), "val")[:3]
@@ -153,11 +155,11 @@ def test_the_shipped_graphs_weights_and_recipe_belong_together(model, max_gmac):
     assert (network.spec, bundle.card["training"]["steps"]) == (recipe.network, recipe.schedule.steps)
     with FlopCounterMode(display=False) as flops:
         network(torch.zeros(1, 256, 256, 3, dtype=torch.uint8))
-    assert 12 * flops.get_total_flops() / 2e9 <= max_gmac  # at 1024x768
+    assert 12 * flops.get_total_flops() / 2e9 <= 3.1  # at 1024x768
 
 
-def test_the_shipped_bundles_stay_under_30_mb():
-    assert 10**6 < sum(path.stat().st_size for path in SHIPPED.glob("*/*")) < 30 * 10**6
+def test_the_shipped_bundles_stay_under_10_mb():
+    assert 10**6 < sum(path.stat().st_size for path in SHIPPED.glob("*/*")) < 10 * 10**6
 
 
 def test_far_away_pixels_do_not_change_a_count(shipped, scenes):

@@ -1,7 +1,5 @@
 # Half of a job for one H100, which has never been run: crowdgauge train train/recipes/gpu/*.yaml
-extends: ../distil-accurate.yaml
+extends: ../accurate.yaml
 out: ../../../runs/gpu/accurate
-batch: 48
-crops: {size: 384}
-checkpoint_every: 1000
-schedule: {steps: null, minutes: 10, learning_rate: 0.001, warm_up: 200}
+compile: true
+schedule: {steps: null, minutes: 10}
