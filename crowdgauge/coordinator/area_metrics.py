@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from counting.decisions.alerts import Level
 from counting.geometry.disagreement import Disagreement
 from crowdgauge.metrics import Declarations, Sample
 from crowdgauge.store.areas import AreaStatus
+from crowdgauge.store.place_metrics import place_samples
 
 AREA, LIMIT = ("area",), ("area", "level", "measure")
 METRICS: Declarations = {
@@ -41,25 +41,8 @@ METRICS: Declarations = {
 def area_samples(statuses: Iterable[AreaStatus], disagreements: Iterable[Disagreement]) -> Iterator[Sample]:
     for status in statuses:
         area = (status.area,)
-        yield "area_measured", area, status.measured
-        yield "area_alert_level", area, Level[status.level] if status.level_known else None
-        yield "area_alert_withdrawn", area, 1 if status.withdrawn else None
-        yield "area_people", area, status.people
+        yield from place_samples("area", area, status)
         yield "area_people_at_least", area, status.people_at_least
         yield "area_coverage_ratio", area, status.coverage
-        yield "area_people_per_square_meter", area, status.density
-        yield "area_peak_people_per_square_meter", area, status.peak_density
-        yield "area_service_level", area, " ABCDEF".index(status.grade) if status.grade else None
-        yield "area_trend_people_per_second", area, status.people_per_minute and status.people_per_minute / 60
-        yield "area_time_to_critical_seconds", area, status.seconds_to_critical
-        yield "area_speed_meters_per_second", area, status.speed
-        yield "area_direction_degrees", area, status.direction
-        yield "area_flow_people_per_meter_second", area, status.flow and status.flow / 60
-        yield "area_counterflow_ratio", area, status.counterflow
-        yield "area_pressure_per_square_second", area, status.pressure
-        yield "area_stalled_people_per_square_meter", area, status.stalled
-        for limit in status.limits:
-            yield "area_limit", (*area, limit.level, limit.measure), limit.limit
-            yield "area_limited_value", (*area, limit.level, limit.measure), limit.value
     for each in disagreements:
         yield "camera_disagreement", (*sorted((each.camera, each.other)),), 1
