@@ -55,9 +55,6 @@ def test_an_area_across_two_shards_outlives_a_camera_and_its_coordinator(tmp_pat
     settings["defaults"] = {"ignore": ["frozen"], "fps": 0.5}
     [remote] = Shard(1, 2).share(PAIR)
 
-    def area():
-        return json.loads(crowdgauge("status", first.config, "--json").stdout)["areas"]["area"]
-
     with contextlib.ExitStack() as stack:
         pictures = {name: Renderer(hall, pinhole).paint(crowd).rgb for name, pinhole in PAIR.items()}
         cameras = {name: stack.enter_context(MjpegCamera(rgb, fps=2)) for name, rgb in pictures.items()}
@@ -81,7 +78,8 @@ def test_an_area_across_two_shards_outlives_a_camera_and_its_coordinator(tmp_pat
 
         first.kill()
         wait_for(lambda: answer(second, "/api/plan/floor?plan=hall") == 503, every=1)
-        assert (area()["level"], area()["measured"]) == ("critical", False)
+        area = json.loads(crowdgauge("status", first.config, "--json").stdout)["areas"]["area"]
+        assert (area["level"], area["measured"]) == ("critical", False)
         answer(second, "/api/site")
         assert [(each["level"], each["measured"]) for each in json.loads(second.said)["areas"]] == [("critical", False)]
 

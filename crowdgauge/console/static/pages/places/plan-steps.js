@@ -68,7 +68,7 @@ function Walls({ setup: { draft, change, startSketch } }) {
   );
   return html`
     <${Panel} title="Walls">
-      <p class="hint">Draw each wall that a footprint passes through. Otherwise that camera reports the room behind it as empty.</p>
+      <p class="hint">Draw each wall that a footprint passes through. Otherwise that camera reports the room behind it as empty. For a pillar, draw a mask in the camera's own set-up.</p>
       <div class="actions"><button type="button" onClick=${() => startSketch("wall")}>Draw a wall</button></div>
       <ul class="plan-list">${rows}</ul>
     <//>`;
