@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from counting.decisions.alerts import Level
 from counting.geometry.zones import WHOLE_PICTURE
 from crowdgauge.metrics import CAMERA, ZONE, Declarations, Sample
+from crowdgauge.store.place_metrics import place_samples
 from crowdgauge.store.status import CameraStatus
 from crowdgauge.worker.worker import Worker
 
@@ -75,22 +75,4 @@ def _camera_samples(status: CameraStatus) -> Iterator[Sample]:
         yield "line_measured", (*camera, name), line.measured
         yield "line_gap_seconds_total", (*camera, name), line.gap_seconds
     for name, zone in status.zones.items():
-        place = (*camera, name)
-        yield "zone_measured", place, zone.measured
-        yield "zone_alert_level", place, Level[zone.level] if zone.level_known else None
-        yield "zone_alert_withdrawn", place, 1 if zone.withdrawn else None
-        yield "zone_people", place, zone.people
-        yield "zone_people_per_square_meter", place, zone.density
-        yield "zone_peak_people_per_square_meter", place, zone.peak_density
-        yield "zone_service_level", place, " ABCDEF".index(zone.grade) if zone.grade else None
-        yield "zone_trend_people_per_second", place, zone.people_per_minute and zone.people_per_minute / 60
-        yield "zone_time_to_critical_seconds", place, zone.seconds_to_critical
-        yield "zone_speed_meters_per_second", place, zone.speed
-        yield "zone_direction_degrees", place, zone.direction
-        yield "zone_flow_people_per_meter_second", place, zone.flow and zone.flow / 60
-        yield "zone_counterflow_ratio", place, zone.counterflow
-        yield "zone_pressure_per_square_second", place, zone.pressure
-        yield "zone_stalled_people_per_square_meter", place, zone.stalled
-        for limit in zone.limits:
-            yield "zone_limit", (*place, limit.level, limit.measure), limit.limit
-            yield "zone_limited_value", (*place, limit.level, limit.measure), limit.value
+        yield from place_samples("zone", (*camera, name), zone)

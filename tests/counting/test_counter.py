@@ -126,5 +126,5 @@ def test_a_damaged_or_newer_bundle_is_refused(tmp_path):
     (bundle / "card.json").write_text(json.dumps({"format": 99}))
     with pytest.raises(InputError, match="newer crowdgauge"):
         Counter(bundle)
-    with pytest.raises(InputError, match="fast, or a folder with a card.json"):
+    with pytest.raises(InputError, match=r"fast, or a folder with a card\.json"):
         Counter("fsat")
