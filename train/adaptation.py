@@ -101,7 +101,7 @@ def adapt(
 def _schedule(seconds_left: float) -> Schedule:
     seconds = max(seconds_left - min(EXPORT_SHARE * seconds_left, MAX_EXPORT_S), 1e-3)
     return Schedule(
-        minutes=seconds / 60, min_steps=MIN_STEPS, learning_rate=8e-4, warm_up=19, weight_decay=0, average=0.98
+        minutes=seconds / 60, min_steps=MIN_STEPS, learning_rate=2.5e-4, warm_up=19, weight_decay=0, average=0.98
     )
 
 

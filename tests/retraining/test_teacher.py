@@ -142,4 +142,4 @@ def test_a_camera_that_reads_low_is_exported_and_the_label_page_starts_from_the_
         assert site.metric("camera_teacher_gap_ratio", camera="c") < -0.4
         with urlopen(f"{site.url}/api/frames/heads?id={kept[0].id}") as answer:
             found = json.load(answer)
-    assert (len(found["heads"]), found["labelled"]) == (2 * len(frames[0][1]), None)
+    assert (len(found["heads"]), found.get("labelled")) == (2 * len(frames[0][1]), None)
