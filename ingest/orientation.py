@@ -17,6 +17,7 @@ SEAM_LOSS = 1.12  # the squares cut through some heads
 # False positives differ by a few people from turn to turn. So a turn must double a small count, or add many to a large.
 FEW_FACTOR, FEW_PEOPLE = 2, 2.5
 MANY_FACTOR, MANY_PEOPLE = 1.25, 8
+CROWD_PEOPLE = 100  # a larger count must double too, since a dense crowd can read 1.85 times as high upside down
 LEAD_FACTOR, LEAD_PEOPLE = 1.25, 1  # a smaller lead, which can show a camera upright or bear out a suspicion
 ENOUGH_PEOPLE = 5
 PROOFS = 3
@@ -48,7 +49,9 @@ def _turned[Picture: NDArray[Any]](picture: Picture, degrees: int, side: int) ->
 def better_turn(upright: float, turned: Sequence[float]) -> int | None:
     people = _by_turn(turned)
     best = max(people, key=people.__getitem__)
-    needed = min(FEW_FACTOR * upright + FEW_PEOPLE, MANY_FACTOR * upright + 0.5 * math.sqrt(upright) + MANY_PEOPLE)
+    needed = FEW_FACTOR * upright + FEW_PEOPLE
+    if upright <= CROWD_PEOPLE:
+        needed = min(needed, MANY_FACTOR * upright + 0.5 * math.sqrt(upright) + MANY_PEOPLE)
     return best if people[best] > needed else None
 
 
@@ -94,7 +97,7 @@ class OrientationCheck:
         moved = sum(float(np.maximum(now - then, 0).sum()) for now, then in zip(self._last_maps, before, strict=False))
         stationary = before and max(turned) < MAX_FALSE_POSITIVES and moved < MIN_MOVED_SHARE * sum(turned)
         turn = better_turn(upright * (BENEFIT_OF_DOUBT if self._upright else 1), turned)
-        if not turn and _leads(_by_turn(turned).get(self.needed_turn, 0), upright):
+        if not turn and upright <= CROWD_PEOPLE and _leads(_by_turn(turned).get(self.needed_turn, 0), upright):
             turn = self.needed_turn
         if turn and not stationary:
             self.needed_turn, self._proofs, self._upright = turn, self._proofs + 1, False
@@ -105,6 +108,8 @@ class OrientationCheck:
 
     def _reads_alike(self, upright: float, best_turned: float) -> bool:
         """No turn would help: the camera looks straight down, or the counter knows these people at any angle."""
+        if upright > CROWD_PEOPLE and self._proofs < PROOFS:
+            return True
         helps = best_turned > upright if self.needed_turn else _leads(best_turned, upright)
         return upright > ENOUGH_PEOPLE and not helps
 

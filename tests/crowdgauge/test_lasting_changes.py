@@ -184,14 +184,20 @@ def weighed(*trials):
         ([(3, 3.4, 7.4, 4.7)], 0),
         ([(5, 10, 6, 6)] * 3, 0),
         ([(102, 112, 109, 117)], 0),
+        ([(140, 150, 259, 150)], 0),
+        ([(207, 210, 350, 210), (360, 370, 566, 370), (1236, 1300, 1818, 1300)], 0),
+        ([(186, 190, 190, 256)], 0),
+        ([(120, 130, 260, 130)], 180),
+        ([(88, 111, 130, 105), (140, 150, 259, 150)], 0),
+        ([(6, 9, 28, 8)] * 3 + [(140, 150, 259, 150)], 180),
     ],
 )
 def test_a_turn_is_asked_for_only_if_it_clearly_gains_people(trials, turn):
     assert weighed(*trials).needed_turn == turn
 
 
-@pytest.mark.parametrize("trial", [(6, 7.3, 7.4, 6.4), (102, 112, 109, 117)])
-def test_people_who_read_alike_at_every_turn_end_the_trials(trial):
+@pytest.mark.parametrize("trial", [(6, 7.3, 7.4, 6.4), (102, 112, 109, 117), (140, 150, 259, 150)])
+def test_people_who_need_no_turn_end_the_trials(trial):
     check, grey = weighed(trial), np.zeros((24, 32), np.uint8)
     assert [check.wants_trial(grey + now, now) for now in (0, 100)] == [True, False]
 
