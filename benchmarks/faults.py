@@ -109,7 +109,8 @@ def on_a_stepped_clock(folder: Path, rtsp: RtspServer) -> Iterator[Row]:
 
 def under_a_hundred_cameras(folder: Path, rtsp: RtspServer, restart: Callable[[], object]) -> Iterator[Row]:
     cameras = {f"c{n}": rtsp.url("hall") for n in range(100)}
-    light = WATCHING | {"fps": 0.5, "input_pixels": PIXEL_RANGE[0]}
+    # At this size heads are a few pixels wide, so no orientation reads rightly.
+    light = WATCHING | {"fps": 0.5, "input_pixels": PIXEL_RANGE[0], "ignore": ["frozen", "rotated"]}
     with (
         RedisServer(folder) as redis,
         Site(folder, {"redis": redis.url, "data_dir": "hundred", "defaults": light, "cameras": cameras}),
