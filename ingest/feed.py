@@ -153,7 +153,7 @@ class Feed:
                 raise SourceError(Fault.NO_KEYFRAME, NO_KEYFRAME_ADVICE)
             pauses.count(packet.size, packet.is_keyframe, arrived)
             if was_awaited and late_s < MAX_PAUSE_S:
-                pauses.wait(sampler.idle_until(self.pace))
+                pauses.wait(sampler.idle_until(self.pace), self._stop)
 
     def _lateness_of(self, stream: VideoStream) -> Lateness | None:
         """None for a source whose time stamps are not the camera's clock."""

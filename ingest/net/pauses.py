@@ -1,6 +1,7 @@
 """Leaving a stream unread while none of its pictures is wanted. Waking for each costs as much as reading it."""
 
 import math
+import threading
 import time
 
 MIN_PAUSE_S, MAX_PAUSE_S = 0.08, 0.4
@@ -25,9 +26,9 @@ class Pauses:
         if (elapsed_s := arrived - self._keyframe_at) > MIN_PAUSE_S:
             self._bytes_per_s = self._bytes / elapsed_s
 
-    def wait(self, idle_until: float) -> None:
+    def wait(self, idle_until: float, stop: threading.Event) -> None:
         now = time.monotonic()
         pause_s = min(idle_until - now, MAX_PAUSE_S, MAX_UNREAD_BYTES / self._bytes_per_s)
         if self.possible and pause_s >= MIN_PAUSE_S:
             self.until = now + pause_s
-            time.sleep(pause_s)
+            stop.wait(pause_s)

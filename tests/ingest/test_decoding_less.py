@@ -1,6 +1,7 @@
 """What a feed leaves undone between its samples costs neither freshness nor accuracy."""
 
 import time
+from types import SimpleNamespace
 
 import av
 import numpy as np
@@ -41,14 +42,13 @@ def test_pauses_leave_a_stream_no_further_behind_though_its_stamps_run_fast(
     assert (connection.until > 0, feed.dropped["damaged"]) == (pauses, 0)
 
 
-def test_no_more_gathers_in_a_pause_than_a_socket_holds(monkeypatch):
+def test_no_more_gathers_in_a_pause_than_a_socket_holds():
     slept, pauses = [], Pauses()
-    monkeypatch.setattr(time, "sleep", slept.append)
     pauses.possible = True
     for mbps in (1, 8, 30):
         for index in range(10):
             pauses.count(mbps * 5000, keyframe=not index, arrived=index / 25)
-        pauses.wait(idle_until=time.monotonic() + 2)
+        pauses.wait(time.monotonic() + 2, SimpleNamespace(wait=slept.append))
     assert slept == pytest.approx([0.4, 0.131], abs=0.001)
 
 
