@@ -9,6 +9,7 @@ import pytest
 import yaml
 from redis import Redis
 
+from crowdgauge.store import keys
 from crowdgauge.store.embedded import EmbeddedServer
 from tests.support.cameras import MjpegCamera, TcpServer
 from tests.support.clock import SteppedClock
@@ -54,8 +55,10 @@ def test_with_redis_down_counting_goes_on_and_events_arrive_later_in_order_once(
         redis_server.start()
         wait_for(lambda: site.metric("redis_up") and not site.metric("events_pending"))
         assert changes(redis_server) == [("c", "warning"), ("c", "ok"), ("c", "warning")]
-        readings = redis_server.entries("crowdgauge:readings:c")
-        assert sum(restarted < each["time"] < outage_ended for each in readings) > 2
+        readings = wait_for(
+            lambda: [each for each in redis_server.entries(keys.readings("c")) if each["time"] > restarted]
+        )
+        assert sum(each["time"] < outage_ended for each in readings) > 2
 
 
 def test_a_worker_on_a_new_machine_neither_ends_nor_repeats_an_alert(tmp_path, camera, crowd, redis_server):
