@@ -69,18 +69,23 @@ class ReadingPublisher:
             newest_maps, all_maps = self._newest_maps, list(self._all_maps)
             self._newest_maps = {}
             self._all_maps.clear()
-        with redis.pipeline() as pipeline:
+        self._send_readings(redis, readings)
+        with redis.pipeline(transaction=False) as pipeline:  # a transaction would hold all the maps in Redis's memory
             for camera, (counted_at, density) in newest_maps.items():
                 if (left_s := math.ceil(counted_at + FRESH_FOR_S - time.time())) > 0:
                     set_briefly(pipeline, keys.density(camera), npy(density), left_s)
                 if self._history.enabled and self._kept_second.get(camera) != int(counted_at):
                     self._kept_second[camera] = int(counted_at)
                     add_recent_map(pipeline, camera, counted_at, density)
-            for camera, reading in readings:
-                pipeline.xadd(keys.readings(camera), {"json": reading}, maxlen=self._history.readings)
             for camera, counted_at, density in all_maps:
                 entry = {"v": 1, "time": counted_at, "npy": npy(density)}
                 pipeline.xadd(keys.density_history(camera), entry, maxlen=self._history.density_maps, approximate=False)  # type: ignore[arg-type]
+            pipeline.execute()
+
+    def _send_readings(self, redis: Redis, readings: list[tuple[str, str]]) -> None:
+        with redis.pipeline() as pipeline:
+            for camera, reading in readings:
+                pipeline.xadd(keys.readings(camera), {"json": reading}, maxlen=self._history.readings)
             try:
                 pipeline.execute()
             except OutOfMemoryError:  # Redis refused the whole transaction, so none of it has arrived
