@@ -9,9 +9,11 @@ import sys
 import threading
 import time
 from base64 import b64encode
+from concurrent.futures import ProcessPoolExecutor
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
+from multiprocessing import get_context
 from pathlib import Path
 
 import av
@@ -185,8 +187,9 @@ def test_a_reader_that_falls_behind_skips_to_a_keyframe_and_says_so(tmp_path):
     assert max(ages) > 1  # a frame's age includes the time that it lay unread
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_a_thousand_reconnects_leave_nothing_behind():
+def growth_over_a_thousand_reconnects():
+    """In descriptors, threads and megabytes."""
+
     def held():
         gc.collect()
         resident_mb = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 2**20
@@ -203,7 +206,14 @@ def test_a_thousand_reconnects_leave_nothing_behind():
             assert feeds[attempt % 3].attempt()
             feeds[0].frames[1:] = []
         assert feeds[0].frames
-        assert (held() - before < [5, 5, 10]).all()
+        return held() - before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_thousand_reconnects_leave_nothing_behind():
+    # This process holds other tests' threads and freed memory, and pytest keeps every line that FFmpeg logs.
+    with ProcessPoolExecutor(1, get_context("spawn")) as fresh_process:
+        assert (fresh_process.submit(growth_over_a_thousand_reconnects).result() < [5, 5, 10]).all()
 
 
 def test_the_newest_frame_wins_and_cameras_are_served_in_turn():
