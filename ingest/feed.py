@@ -179,9 +179,9 @@ class Feed:
             if not self_paced:
                 due = max(due + step_s * speed, time.monotonic() - MAX_BACKLOG_S)
                 self._stop.wait(due - time.monotonic())
+            now = time.monotonic()  # first, so that no packet is stamped later than `stop`
             if self._stop.is_set():
                 return
-            now = time.monotonic()
             backlog_s = backlog_after(backlog_s, busy_s, now - idle_from, step_s)
             yield Arrival(packet, now - backlog_s, backlog_s, not backlog_s and now - idle_from > step_s / 4)
             idle_from = time.monotonic()

@@ -71,7 +71,7 @@ class CameraPipeline:
         self._unusable: Trouble | None = None
         self._zones: dict[str, ZoneMonitor] = {}
         self._grid: tuple[object, ZoneGrid, LowerBounds] | None = None
-        self._read_at = -math.inf
+        self._read_at = self._source_changed_at = -math.inf
         self.configure(site)
 
     @property
@@ -92,11 +92,13 @@ class CameraPipeline:
             return self._movement.lines
 
     def configure(self, site: Site, source: FrameSource | None = None) -> None:
-        """Take up new settings, and perhaps a new source. Zones that stay keep their hold timers."""
+        """Take up new settings, and perhaps a new source, once the old one is stopped. Zones keep their hold timers."""
         with self._lock:
             if self.config != site.cameras[self.name]:
                 self.config, self._grid = site.cameras[self.name], None
-            self._site, self.source = site, source or self.source
+            if source is not None and source is not self.source:
+                self.source, self._source_changed_at = source, self._clock.monotonic()
+            self._site = site
             self._reporter = Reporter.of(self.name, site)
             kept, self._zones = self._zones, {}
             for zone, alerts in self.config.zone_alerts.items():
@@ -112,13 +114,17 @@ class CameraPipeline:
 
     def wants_turned_counts(self, frame: Frame) -> bool:
         with self._lock:
-            return not self._out_of_service() and self._inspection.wants_turned_counts(frame, self.config.ignore)
+            if self._out_of_service() or self._is_of_earlier_source(frame):
+                return False
+            return self._inspection.wants_turned_counts(frame, self.config.ignore)
 
     def observe(
         self, frame: Frame, density: Density, turned: Sequence[Density] = ()
     ) -> tuple[dict[str, ZoneStatus], Density] | None:
         """The zones and the masked map to publish, or None if there are none. `turned` is from `count_turned`."""
         with self._lock:
+            if self._is_of_earlier_source(frame):
+                return None
             if self.latest and frame.received < self.latest.frame.received:  # overtaken on another core
                 self.drop_for_overload()
                 return None
@@ -194,6 +200,10 @@ class CameraPipeline:
                 lines=self._movement.lines,
                 arrows=[] if reason else self._movement.arrows,
             )
+
+    def _is_of_earlier_source(self, frame: Frame) -> bool:
+        """It may show another place, or be turned another way, and would be learned as the new source's view."""
+        return frame.received < self._source_changed_at
 
     def _judge_usable(self, now: float) -> bool:
         was_unusable, whole = self._unusable, self._zones[WHOLE_PICTURE].hidden

@@ -114,8 +114,10 @@ class Worker:
 
     def _reconfigured(self, camera: Camera, site: Site) -> Camera:
         name = camera.pipeline.name
-        same_connection = _connection(camera.pipeline.config, site) == _connection(site.cameras[name], site)
-        feed = camera.feed if same_connection else self._feed(name, site)
+        feed = camera.feed
+        if _connection(camera.pipeline.config, site) != _connection(site.cameras[name], site):
+            feed = self._feed(name, site)
+            self._feed_tasks.pop(camera.feed).stop()
         camera.pipeline.configure(site, feed)
         return Camera(camera.pipeline, feed)
 

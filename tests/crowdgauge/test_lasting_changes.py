@@ -1,5 +1,6 @@
 """Changes to a view that stay: what is learned, what an operator is asked, and what a restart remembers."""
 
+from copy import copy
 from functools import cache
 from itertools import islice
 
@@ -154,6 +155,15 @@ def test_a_turned_camera_is_unknown_once_people_show_it_and_stays_so(tmp_path, s
         assert watch(each, np.rot90(empty, rotate // 90), 60).reason == "rotated"
     camera.pipeline.configure(camera.site(rotate=rotate))
     assert watch(camera, busy[0], 2).reason is None
+
+
+def test_frames_from_before_a_turn_was_saved_are_not_learned_as_the_view(tmp_path, square):
+    camera, (busy, _) = Rig(tmp_path, None), square
+    camera.now += 10
+    camera.pipeline.configure(camera.site(rotate=90), copy(camera.feed))
+    camera.now -= 5  # two had arrived, and were waiting to be counted
+    watch(camera, np.rot90(busy[0]), 4)
+    assert [watch(camera, rgb, 2).reason for rgb in busy[:3]] == [None] * 3
 
 
 def test_an_operator_can_overrule_the_orientation_check(tmp_path, square):
