@@ -36,7 +36,7 @@ from crowdgauge.worker.rpc import WorkerRpc
 from crowdgauge.worker.worker import Worker
 from tests.console.conftest import QUIET_BROWSER
 from tests.support.cameras import scene
-from tests.support.needs import need_program
+from tests.support.needs import need_browser
 from tests.support.processes import free_port, is_listening, wait_for
 
 MEASURE_S = 15
@@ -134,7 +134,7 @@ def rows(folder: Path, count: int) -> Iterator[tuple[str, float]]:
     (server := multiprocessing.Process(target=serve, args=(config,), daemon=True)).start()
     wait_for(lambda: is_listening(port) and fetch(port, "/api/site"), 300, 2)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=need_program("chromium"), args=QUIET_BROWSER)
+        browser = playwright.chromium.launch(executable_path=need_browser(), args=QUIET_BROWSER)
         page, url = browser.new_page(viewport={"width": 1920, "height": 1080}), f"http://127.0.0.1:{port}"
         for pages in (1, 10):
             yield f"the server, ms a second, {pages} open", server_ms(server.pid or 0, partial(poll, port, pages), 15)

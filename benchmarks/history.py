@@ -26,7 +26,7 @@ from crowdgauge.history.incidents import store_events
 from crowdgauge.history.limit_log import log_limits
 from crowdgauge.history.places import follow_config, stored_places
 from crowdgauge.history.recorder import FOLD_EVERY_S, SAVE_EVERY_S
-from tests.support.needs import need_program
+from tests.support.needs import need_browser
 from tests.support.processes import wait_for
 from tests.support.product import Site
 
@@ -95,7 +95,7 @@ def request(site: Site, path: str, body: bytes | None = None) -> tuple[float, fl
 
 def in_browser(site: Site) -> Iterator[tuple[str, float, str]]:
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=need_program("chromium")).new_page()
+        page = playwright.chromium.launch(executable_path=need_browser()).new_page()
         page.set_default_timeout(300_000)
         page.goto(f"{site.url}/#/history")
         page.wait_for_selector(".week-table")

@@ -12,13 +12,18 @@ OUR_PACKAGES = ("crowdgauge", "counting", "ingest", "train", "dashboards")
 
 
 def set_up_process() -> None:
+    set_up_libraries()
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
+    for package in OUR_PACKAGES:
+        logging.getLogger(package).setLevel(logging.INFO)
+
+
+def set_up_libraries() -> None:
+    """Call it before they are imported."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and its idle threads spin
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # PyTorch's spin too, on cores that cameras may need
     sys.modules["openvino.tools.ovc"] = None  # type: ignore[assignment]  # a converter that takes 70 ms to load
     reuse_freed_memory()
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
-    for package in OUR_PACKAGES:
-        logging.getLogger(package).setLevel(logging.INFO)
 
 
 def stop_on_signals() -> threading.Event:

@@ -11,19 +11,26 @@ from crowdgauge.store.link import RedisLink
 from tests.support.cameras import scene
 from tests.support.servers import RedisServer
 
-os.environ.setdefault("GOMP_SPINCOUNT", "1000")  # as `train` does; some tests import PyTorch before it
-
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session", autouse=True)
 def _private_cache(tmp_path_factory):
-    """Tests leave the user's engine cache alone, and download the teacher's backbone only once."""
+    """Tests leave the user's engine cache alone. Each model is downloaded and compiled once for all processes."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HF_HOME", os.environ.get("HF_HOME") or str(cache_folder().with_name("huggingface")))
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XDG_CACHE_HOME", str(shared / "cache"))
         yield
+
+
+@pytest.fixture
+def one_core(monkeypatch):
+    """For training, here and in commands. Its threads wait for one another while other tests hold the cores."""
+    monkeypatch.setenv("PYTHON_CPU_COUNT", "1")
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 1)
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.console.person import DESK, LAPTOP, PHONE, Person
 from tests.console.station import Station
 from tests.support.cameras import MjpegCamera
-from tests.support.needs import need_program
+from tests.support.needs import need_browser
 
 QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 PATIENCE_MS = 45_000
@@ -17,7 +17,7 @@ PATIENCE_MS = 45_000
 def browser():
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=need_program("chromium"), args=QUIET_BROWSER)
+        yield playwright.chromium.launch(executable_path=need_browser(), args=QUIET_BROWSER)
 
 
 @pytest.fixture

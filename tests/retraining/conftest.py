@@ -5,6 +5,11 @@ from counting.pictures import to_jpeg
 from crowdgauge.retraining.frame_store import FrameStore, KeptFrame, frame_id
 
 
+@pytest.fixture(autouse=True)
+def _on_one_core(one_core):
+    pass
+
+
 @pytest.fixture
 def frame_store(tmp_path):
     return FrameStore(tmp_path / "crowdgauge-data")

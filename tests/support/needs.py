@@ -41,3 +41,8 @@ def need_footage():
     """Real people before a fixed camera: vtest.avi from OpenCV's samples."""
     path = Path(os.environ.get("CROWDGAUGE_FOOTAGE", "vtest.avi"))
     return path if path.exists() else _missing("CROWDGAUGE_FOOTAGE does not name OpenCV's vtest.avi")
+
+
+def need_browser():
+    """The headless shell is quicker, since it draws no window around each page."""
+    return shutil.which("chromium-headless-shell") or need_program("chromium")

@@ -39,7 +39,6 @@ def trainers(site):
     return [int(pid) for task in tasks for pid in task.read_text().split()]
 
 
-@pytest.mark.timeout(500)
 def test_schedule_train_gate_live_swap_and_rollback(tmp_path, settings, redis_server):
     need_module("torch")
     *labelled, (unlabelled, _) = thermal_frames(13)

@@ -4,6 +4,11 @@ import yaml
 from crowdgauge.simulator.dataset import simulate
 
 
+@pytest.fixture(autouse=True)
+def _on_one_core(one_core):
+    pass
+
+
 @pytest.fixture(scope="session")
 def scenes(tmp_path_factory):
     folder = tmp_path_factory.mktemp("data") / "scenes"
