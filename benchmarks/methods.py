@@ -20,7 +20,8 @@ from train.recipe import Recipe, Translation
 from train.run import run_stages
 
 LIKE_B = {"levels": [1, 5], "hours": [6, 20], "weather": [0, 1, 5, 6], "people": [10, 600]}
-ZOOMS = (0.5, 2)  # as wide as those of the ranked crops
+SPLITS = ("val", "test")
+PIXELS = 512 * 384  # half of B's sides, so that a step is quick and a crop holds a fifth of its picture
 
 Stage = dict[str, Any]
 
@@ -30,10 +31,9 @@ class Comparison:
     data: Path
     runs: Path
     split: str = "test"
-    steps: int = 500  # on labels, in every arm. Ranking, pretraining and translation come on top
-    side: int = 384
-    ranking_weight: float = 100
-    ssim_weight: float = 2
+    steps: int = 400  # on labels, in every arm. Ranking, pretraining and translation come on top
+    ranking_weight: float = 1000
+    ssim_weight: float = 10
 
     @property
     def part_b(self) -> Path:
@@ -41,34 +41,31 @@ class Comparison:
 
     def arms(self) -> dict[str, list[Stage]]:
         """Each arm's stages, as they differ from the common recipe."""
-        whole = {"data": [{"path": self.part_b, "zoom": ZOOMS}]}
-        tenth = {"data": [{"path": self.part_b, "zoom": ZOOMS, "every": 10}]}
-        synthetic = {"path": self.data / "simulated", "split": "all", "scenes": LIKE_B}
+        whole, tenth = {"data": [{"path": self.part_b}]}, {"data": [{"path": self.part_b, "every": 10}]}
+        synthetic = {"path": self.data / "simulated", "split": "all", "scenes": LIKE_B, "input_pixels": PIXELS}
         real = [{"path": self.part_b, "split": "fit"}]
-        small = {"size": 256, "photometric": 0, "near_head": 0}
 
         def ranking(schedule: str) -> Stage:
-            nested = {"batch": 2, "size": self.side, "alternate_every": self.steps // 8, "weight": self.ranking_weight}
+            nested = {"batch": 1, "size": 160, "alternate_every": self.steps // 8, "weight": self.ranking_weight}
             return {"ranking": {"pictures": real, "schedule": schedule} | nested}
 
         def steps(share: float, **more: float) -> Stage:
             return {"schedule": {"steps": round(share * self.steps)} | more}
 
         def translated(ssim_weight: float) -> list[Stage]:
-            gan = {"synthetic": synthetic, "real": real, "width": 32, "residuals": 4, "size": 128, "batch": 4}
-            schedule = steps(1, learning_rate=2e-4, warm_up=0, decay=0.5)
-            translation = {"translate": gan | {"ssim_weight": ssim_weight}} | schedule
+            domains = {"synthetic": synthetic, "real": [each | {"input_pixels": PIXELS} for each in real]}
+            gan = {"width": 16, "residuals": 3, "size": 128, "ssim_weight": ssim_weight}
+            translation = {"translate": domains | gan} | steps(1, learning_rate=2e-4, warm_up=0, decay=0.5)
             return [translation, {"data": [{"path": Path("0/translated"), "split": "train"}]} | steps(0.5)]
 
         return {
             "AWF": [whole],
-            "AWF, small crops near heads": [{"data": [{"path": self.part_b}], "crops": small | {"near_head": 0.3}}],
-            "AWF, small crops": [{"data": [{"path": self.part_b}], "crops": small}],
+            "AWF, bilinear crops": [whole | {"crops": {"bicubic": 0}}],
             "BUF": [whole | {"network": {"fusion": "buf", "stride": 32}}],
             "no fusion": [whole | {"network": {"fusion": "none", "stride": 32}}],
             "synthetic, then real": [{"data": [synthetic]} | steps(0.5), whole],
             "a tenth alone": [tenth],
-            "a tenth, ranking first": [ranking("only") | steps(0.25, learning_rate=3e-4), tenth],
+            "a tenth, ranking first": [ranking("only") | steps(0.5, learning_rate=3e-4), tenth],
             "a tenth, alternating": [tenth | ranking("alternate") | steps(2)],
             "a tenth, joint": [tenth | ranking("joint")],
             "synthetic only": [{"data": [synthetic]} | steps(0.5)],
@@ -80,23 +77,26 @@ class Comparison:
         out, stages = self.runs / f"seed-{seed}" / re.sub(r"\W+", "-", arm.lower()), self.arms()[arm]
         recipes: list[Recipe | Translation] = []
         for number, stage in enumerate(stages):
-            common = {"name": out.name, "out": out / str(number), "seed": seed, "threads": 1, "checkpoint_every": 500}
-            common["schedule"] = {"steps": self.steps}
+            run = {"name": out.name, "out": out / str(number), "seed": seed, "threads": 1}
+            run["schedule"] = {"steps": self.steps, "warm_up": 30} | stage.get("schedule", {})
             if "translate" in stage:
-                recipes.append(Translation.model_validate(common | stage))
+                recipes.append(Translation.model_validate(stage | run))
                 continue
-            scored = {"split": self.split} if stage is stages[-1] else {"limit": 1}
+            scored = {"path": self.part_b, "input_pixels": PIXELS} | ({} if stage is stages[-1] else {"limit": 1})
+            crops = {"size": 192, "photometric": 0, "near_head": 0, "tilt_degrees": 0, "sigma": (3, 5)}
+            sized = {"input_pixels": PIXELS, "zoom": (0.7, 1.4)}
             counter = {
                 "frozen_through": "blocks.0",
-                "batch": 12,
-                "crops": {"size": self.side, "photometric": 0, "near_head": 0},
-                "validation": {"B": {"path": self.part_b} | scored},
+                "fixed_statistics": True,
+                "data": [sized | source | {"path": out / source["path"]} for source in stage.get("data", [])],
+                "batch": 8,
+                "crops": crops | stage.get("crops", {}),
+                "validation": {split: scored | {"split": split} for split in SPLITS},
                 "validate_every": 10**6,
                 "compile": False,
                 "export": False,
             }
-            data = [source | {"path": out / source["path"]} for source in stage.get("data", [])]
-            recipes.append(Recipe.model_validate(common | counter | stage | {"data": data}))
+            recipes.append(Recipe.model_validate(stage | run | counter))
         return recipes
 
     def scores(self, arm: str, seed: int) -> dict[str, float]:
@@ -104,7 +104,7 @@ class Comparison:
         assert isinstance(last, Recipe)
         if not last.scores.exists():
             list(run_stages(recipes, FileVideoReader(), lambda *_: None))
-        return dict(json.loads(last.scores.read_bytes())["B"])
+        return dict(json.loads(last.scores.read_bytes())[self.split])
 
 
 def rows(comparison: Comparison, arms: list[str], seeds: int, jobs: int) -> Iterator[tuple[object, ...]]:
@@ -118,12 +118,12 @@ def rows(comparison: Comparison, arms: list[str], seeds: int, jobs: int) -> Iter
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("runs", type=Path, help="a new folder for each set of options")
+    parser.add_argument("runs", type=Path, help="a new folder for each number of steps and each weight")
     parser.add_argument("--arms", nargs="+", help="by default, all")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--jobs", type=int, default=1, help="runs side by side; a GPU has room for several")
-    parser.add_argument("--split", help="val, for tuning")
-    for option, kind in (("--steps", int), ("--side", int), ("--ranking-weight", float), ("--ssim-weight", float)):
+    parser.add_argument("--split", choices=SPLITS, help="val, for tuning")
+    for option, kind in (("--steps", int), ("--ranking-weight", float), ("--ssim-weight", float)):
         parser.add_argument(option, type=kind)
     given = {name: value for name, value in vars(parser.parse_args()).items() if value is not None}
     arms, seeds, jobs = given.pop("arms", None), given.pop("seeds"), given.pop("jobs")

@@ -35,7 +35,7 @@ from train.rehearsal import Rehearsal
 log = logging.getLogger(__name__)
 
 # With fewer crops near a head, a short run reads low; with more, the empty parts of the picture get false positives.
-CROPS = Crops(size=192, near_head=0.3, photometric=0.1, tilt_degrees=2)
+CROPS = Crops(size=192, near_head=0.3, photometric=0.1, tilt_degrees=2, bicubic=0)
 CROP_COUNT, ZOOMS = 9, (0.9, 1.1)
 SITE_GAINS = (0.9, 1.25)
 SPARED_SHARE, MIN_SPARED, MAX_SPARED, SPARED_RUN = 0.2, 4, 40, 2

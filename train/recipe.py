@@ -57,6 +57,7 @@ class SceneFilter(Strict):
 class Pictures(Strict):
     path: LocalPath
     split: str | None = None  # of a labelled set, whose labels go unused; otherwise any pictures and videos
+    input_pixels: PositiveInt = STANDARD_PIXELS  # the area to which pictures are scaled
 
 
 class Labelled(Strict):
@@ -86,6 +87,8 @@ class Validation(Labelled):
 class Crops(Strict):
     size: CropSide = 256
     sliding: bool = False  # windows that overlap by half, only flipped, instead of random warps
+    # Bilinear sampling is softer than a frame, and bicubic is sharper. With only one of them, frames read high or low.
+    bicubic: Fraction = 0.5
     near_head: Fraction = 0.3
     near_clutter: Fraction = 0  # of the other crops: on fine detail with nobody in it, such as foliage
     # In other light, through a poor lens, sensor and codec.

@@ -23,7 +23,7 @@ from train.validation import density_of
 MAP_WEIGHT, FEATURE_WEIGHT = 0.25, 30
 EMPTY_WEIGHT = 8  # a crop's false positives are few, but a frame has twenty crops
 SPARSE_PEOPLE = 15  # a denser crop weighs less, or its noise would drown the site's few heads
-CROPS = Crops(size=192, sharpen=0.4, photometric=0.5, grey=0.2, shade=0.15)
+CROPS = Crops(size=192, sharpen=0.4, photometric=0.5, grey=0.2, shade=0.15, bicubic=0)
 NEAR_CROPS, NEAR_ZOOMS, DISTANT_ZOOMS = 3, (0.6, 1.6), (0.8, 1.4)  # and there is one distant crop
 NEAR_GAINS, DISTANT_GAINS = (0.93, 1.12), (1.05, 1.25)
 # Real crowds fall further than the simulated ones that are rehearsed, so those are steered to read higher than before.

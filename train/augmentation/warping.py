@@ -14,7 +14,7 @@ from train.devices import to_device
 def warp(pictures: Sequence[Tensor], placements: Sequence[Placement]) -> Tensor:
     """(crop, 3, side, side), from uint8."""
     sizes_xy = np.array([picture.shape[1::-1] for picture in pictures], float)
-    return warp_maps(pictures, sizes_xy, placements, placements[0].side).div_(255)
+    return warp_maps(pictures, sizes_xy, placements, placements[0].side).div_(255).clamp_(0, 1)
 
 
 def warp_maps(maps: Sequence[Tensor], sizes_xy: Floats, placements: Sequence[Placement], cells: int) -> Tensor:
@@ -24,7 +24,7 @@ def warp_maps(maps: Sequence[Tensor], sizes_xy: Floats, placements: Sequence[Pla
     inverse = np.linalg.inv([each.linear for each in placements]) * scale[:, :, None]
     centre = np.array([each.centre_xy for each in placements]) * scale
     # Only the part that a crop covers is converted to floats.
-    reach = np.abs(inverse).sum(axis=2) * side / 2 + 1
+    reach = np.abs(inverse).sum(axis=2) * side / 2 + 2
     first, last = np.floor(centre - reach).clip(0), np.minimum(np.ceil(centre + reach), (sizes_xy * scale).round())
 
     # In `grid_sample`, a part's edges lie at -1 and 1.
@@ -38,7 +38,8 @@ def warp_maps(maps: Sequence[Tensor], sizes_xy: Floats, placements: Sequence[Pla
     for source, (left, top, right, bottom), grid, placement in zip(maps, boxes, grids, placements, strict=True):
         part = source[None, top:bottom, left:right].permute(0, 3, 1, 2).float()
         padding = "reflection" if placement.mirrored else "zeros"
-        warped.append(functional.grid_sample(part, grid, padding_mode=padding, align_corners=False))
+        mode = "bicubic" if placement.bicubic and source.dtype == torch.uint8 else "bilinear"  # no map may overshoot
+        warped.append(functional.grid_sample(part, grid, mode, padding, align_corners=False))
     return torch.cat(warped)
 
 

@@ -35,6 +35,7 @@ class Placement:
     linear: Floats  # (2, 2)
     side: int
     mirrored: bool = False  # beyond its edges the picture is reflected, and not black
+    bicubic: bool = False
 
     def heads_inside(self, heads_xy: Points) -> Points:
         moved = ((heads_xy - self.centre_xy) @ self.linear.T + self.side / 2).astype(np.float32)
@@ -60,7 +61,8 @@ def place_crop(layout: Layout, crops: Crops, zooms: Zooms, rng: Generator) -> Pl
     zoom = np.exp(rng.uniform(*np.log(zooms)))
     reach = np.minimum(crops.size / zoom, layout.size_xy) / 2
     centre = np.clip(_centre(layout, crops, reach, rng), reach, layout.size_xy - reach)
-    return Placement(centre, zoom * _distortion(crops, rng), crops.size)
+    linear = zoom * _distortion(crops, rng)
+    return Placement(centre, linear, crops.size, bicubic=crops.bicubic > 0 and rng.random() < crops.bicubic)
 
 
 def nested_boxes(size_xy: Floats, rng: Generator) -> list[list[int]]:

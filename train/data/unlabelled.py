@@ -39,7 +39,7 @@ def find_stills(sources: Sequence[Pictures], videos: VideoReader) -> list[Still]
             paths = [sample.picture for sample in read_dataset(source.path, source.split)]
         else:
             paths = sorted(source.path.rglob("[!.]*")) if source.path.is_dir() else [source.path]
-        found = [still for path in paths for still in _stills_in(path, videos)]
+        found = [still for path in paths for still in _stills_in(path, source.input_pixels, videos)]
         if not found:
             raise InputError(f"{source.path}: no pictures or videos")
         stills += found
@@ -52,11 +52,11 @@ def load_still(still: Still) -> Rgb:
     return fit(read_picture(still.path), still.input_pixels)
 
 
-def _stills_in(path: Path, videos: VideoReader) -> list[Still]:
+def _stills_in(path: Path, input_pixels: int, videos: VideoReader) -> list[Still]:
     if path.suffix.lower() in PICTURE_SUFFIXES:
         upright_size(path)
-        return [Still(path)]
+        return [Still(path, input_pixels)]
     if path.suffix.lower() not in VIDEO_SUFFIXES:
         return []
     seconds = range(0, max(int(videos.duration_s(path)), 1), VIDEO_STEP_S)
-    return [Still(path, time_s=second, video_reader=videos) for second in seconds]
+    return [Still(path, input_pixels, second, videos) for second in seconds]

@@ -47,7 +47,8 @@ data:
 batch: 48
 crops:
   {size: 384, near_head: 0.4, near_clutter: 0.4, any_angle: 0.12, tilt_degrees: 10, skew: 0.3, scenery: 0.06,
-   stripes: 0.02, photometric: 0.35, grey: 0.16, recolour: 0.12, sharpen: 0.08, shade: 0.12, hair: 0.25}
+   stripes: 0.02, photometric: 0.35, grey: 0.16, recolour: 0.12, sharpen: 0.08, shade: 0.12, hair: 0.25,
+   bicubic: 0}  # the gains above were chosen without it
 validation:
   ShanghaiTech B: {path: ../../data/ShanghaiTech/part_B_final}
   ShanghaiTech A: {path: ../../data/ShanghaiTech/part_A_final}
