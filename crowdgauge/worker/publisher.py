@@ -69,7 +69,17 @@ class ReadingPublisher:
             newest_maps, all_maps = self._newest_maps, list(self._all_maps)
             self._newest_maps = {}
             self._all_maps.clear()
-        self._send_readings(redis, readings)
+        try:
+            self._send_readings(redis, readings)
+            self._send_maps(redis, newest_maps, all_maps)
+        except RedisError:  # maps are too large to wait for Redis
+            with self._lock:
+                self.dropped += len(all_maps)
+            raise
+
+    def _send_maps(
+        self, redis: Redis, newest_maps: Mapping[str, tuple[float, Density]], all_maps: list[tuple[str, float, Density]]
+    ) -> None:
         with redis.pipeline(transaction=False) as pipeline:  # a transaction would hold all the maps in Redis's memory
             for camera, (counted_at, density) in newest_maps.items():
                 if (left_s := math.ceil(counted_at + FRESH_FOR_S - time.time())) > 0:

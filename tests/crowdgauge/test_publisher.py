@@ -20,3 +20,11 @@ def test_readings_wait_while_redis_is_full_and_then_arrive_once_in_order(link, r
     publisher.flush()
     assert [reading["people"] for reading in redis_server.entries(keys.readings("c"))] == [0, 1, 2]
     assert publisher.dropped == 0
+
+
+def test_maps_that_a_full_redis_refuses_are_counted_as_dropped(link, redis_server):
+    publisher = ReadingPublisher(link, History(density_maps=10))
+    redis_server.client.config_set("maxmemory", 1)
+    publisher.put("c", time.time(), "fast", {"all": ZoneStatus("ok", people=1)}, np.zeros((8, 8), np.float32))
+    publisher.flush()
+    assert publisher.dropped == 1

@@ -14,8 +14,8 @@ from tests.support.processes import Program, free_port, wait_for
 VIEWER, PASSWORD = "viewer", "s3cr@t#pw+x"
 
 
-def sign_own_certificate(folder):
-    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=camera -keyout server.key -out server.crt"
+def sign_own_certificate(folder, name="camera"):
+    request = f"req -x509 -newkey rsa:2048 -nodes -subj /CN={name} -keyout server.key -out server.crt"
     subprocess.run([need_program("openssl"), *request.split()], cwd=folder, check=True, capture_output=True)
     return folder / "server.crt", folder / "server.key"
 

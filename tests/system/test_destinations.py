@@ -3,17 +3,25 @@
 import email
 import email.policy
 import json
+from contextlib import closing
+from getpass import getuser
 
 import pytest
 from aiosmtpd.controller import Controller
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
+from crowdgauge.alerts.store import AlertStore
+from crowdgauge.alerts.subjects import ZoneSubject
+from crowdgauge.config.destinations import Mqtt
+from crowdgauge.notifications.channel import Message, Outcome
+from crowdgauge.notifications.mqtt import MqttChannel
 from tests.support.cameras import MjpegCamera
 from tests.support.needs import need_program
 from tests.support.processes import Program, free_port, wait_for
 from tests.support.product import QUICK, Site, crowdgauge
 from tests.support.receiver import Webhook
+from tests.support.servers import sign_own_certificate
 
 CAMERA = "quai 4/été"
 TOPIC = "crowdgauge/zones/quai 4%2Fété/all"
@@ -108,3 +116,19 @@ def test_a_crowd_reaches_every_healthy_destination_and_a_drill_says_what_each_an
             wait_for(lambda: state(told) == "unknown")
             site.kill()
             wait_for(lambda: told["crowdgauge/status"] == b"offline")
+
+
+def test_mqtts_reaches_a_broker_only_if_its_certificate_is_trusted(tmp_path):
+    (certificate, key), port = sign_own_certificate(tmp_path, "localhost"), free_port()
+    lines = [f"user {getuser()}", f"listener {port} 127.0.0.1", f"certfile {certificate}", f"keyfile {key}"]
+    (config := tmp_path / "mosquitto.conf").write_text("\n".join([*lines, "allow_anonymous true", ""]))
+    (alerts := AlertStore("site")).record(ZoneSubject("gate", "all"), "critical")
+    destination, message = Mqtt(url=f"mqtts://localhost:{port}"), Message(tuple(alerts.recent_events()), "")
+    with Program([need_program("mosquitto"), "-c", config], tmp_path / "mosquitto.log", port) as broker:
+        with closing(MqttChannel(destination, "site", holds_states=False)) as channel:
+            wait_for(lambda: "unknown ca" in broker.output)
+            assert channel.send(message).outcome is Outcome.UNREACHABLE
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("SSL_CERT_FILE", str(certificate))
+            with closing(MqttChannel(destination, "site", holds_states=False)) as channel:
+                wait_for(lambda: channel.send(message).outcome is Outcome.TAKEN)
