@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -13,6 +14,10 @@ from tests.support.servers import RedisServer
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # so that no collection walks through PyTorch and every test module again
 
 
 @pytest.fixture(scope="session", autouse=True)

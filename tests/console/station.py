@@ -13,7 +13,7 @@ from crowdgauge.config.passwords import hash_password
 from tests.support import logins as camera_logins
 from tests.support.needs import need_program
 from tests.support.processes import Program, free_port, wait_for
-from tests.support.product import Site
+from tests.support.product import OWN_SESSION, Site
 from tests.support.servers import sign_own_certificate
 
 CAMERA_VARIABLE = "CCTV_PASSWORD"
@@ -56,7 +56,8 @@ class Station(Site):
     def __init__(self, folder, settings=None):
         self._lasting = settings or {}
         environment = os.environ | {CAMERA_VARIABLE: camera_logins.PASSWORD}
-        super().__init__(folder, self._lasting | {"console": logins(), "cameras": {}}, env=environment)
+        first = self._lasting | {"console": logins(), "cameras": {}}
+        super().__init__(folder, first, env=environment, wrapper=OWN_SESSION)
         self.data_dir, port = folder / "crowdgauge-data", free_port()
         self.proxy_url = f"https://127.0.0.1:{port}/crowd"
         sign_own_certificate(folder)

@@ -1,6 +1,7 @@
 """promtool unit tests, written as what the workers report in one phase after another."""
 
 import json
+import os
 import subprocess
 from dataclasses import dataclass, field
 
@@ -77,7 +78,8 @@ def play(folder, *phases, recording=True):
     for name, content in (("rules.yml", rules), ("test.yml", suite)):
         (folder / name).write_text(yaml.safe_dump(content))
     command = [need_program("promtool"), "test", "rules", folder / "test.yml"]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    frugal = os.environ | {"GOGC": "1000", "GOMAXPROCS": "1"}  # or much of its time goes to collecting garbage
+    done = subprocess.run(command, env=frugal, capture_output=True, text=True, check=False)
     assert done.returncode == 0, (done.stdout + done.stderr)[:3000]
 
 

@@ -11,10 +11,13 @@ from tests.support.processes import Program, free_port
 
 COMMAND = [sys.executable, "-m", "crowdgauge"]
 QUICK = {"hold": "1s", "clear_hold": "2s"}
+# Retraining has the lowest priority, so other tests would starve it. Linux gives each session its own share of the CPU.
+OWN_SESSION = ["setsid"]
 
 
 def crowdgauge(*arguments, **options):
-    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, check=False, **options)
+    command = [*(OWN_SESSION if "retrain" in arguments else []), *COMMAND, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
     assert "Traceback" not in done.stderr, done.stderr
     return done
 

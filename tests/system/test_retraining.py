@@ -16,7 +16,7 @@ from tests.support.bundles import altered_bundle
 from tests.support.cameras import MjpegCamera
 from tests.support.needs import need_module
 from tests.support.processes import wait_for
-from tests.support.product import QUICK, Site, crowdgauge
+from tests.support.product import OWN_SESSION, QUICK, Site, crowdgauge
 from tests.support.site_frames import SIZE, label_frames, thermal_frames
 from tests.support.witness import Witness
 
@@ -39,6 +39,7 @@ def trainers(site):
     return [int(pid) for task in tasks for pid in task.read_text().split()]
 
 
+@pytest.mark.usefixtures("one_core")
 def test_schedule_train_gate_live_swap_and_rollback(tmp_path, settings, redis_server):
     need_module("torch")
     *labelled, (unlabelled, _) = thermal_frames(13)
@@ -49,7 +50,7 @@ def test_schedule_train_gate_live_swap_and_rollback(tmp_path, settings, redis_se
     elsewhere = tmp_path / "elsewhere"
     elsewhere.mkdir()
     with (
-        Site(tmp_path, settings, "--shard", "0/2") as coordinator,
+        Site(tmp_path, settings, "--shard", "0/2", wrapper=OWN_SESSION) as coordinator,
         Site(elsewhere, settings, "--shard", "1/2") as other,
     ):
         (witness := Witness(redis_server.client, "cd")).await_alerts()
