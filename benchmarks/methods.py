@@ -16,7 +16,7 @@ from typing import Any
 
 from benchmarks.measuring import print_table
 from crowdgauge.video_reader import FileVideoReader
-from train.recipe import Recipe, Translation
+from train.recipe import RANKING_WEIGHT, Recipe, Translation
 from train.run import run_stages
 
 LIKE_B = {"levels": [1, 5], "hours": [6, 20], "weather": [0, 1, 5, 6], "people": [10, 600]}
@@ -32,7 +32,7 @@ class Comparison:
     runs: Path
     split: str = "test"
     steps: int = 400  # on labels, in every arm. Ranking, pretraining and translation come on top
-    ranking_weight: float = 1000
+    ranking_weight: float = RANKING_WEIGHT
     ssim_weight: float = 10
 
     @property

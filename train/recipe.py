@@ -25,7 +25,7 @@ Fraction = Annotated[float, Field(ge=0, le=1)]
 CropSide = Annotated[int, Field(ge=64, le=2048, multiple_of=32)]
 FRESH_STARTS = ("imagenet", "random")
 NOT_FOR_TEACHER = ("network", "start", "frozen_through", "fixed_statistics", "ranking", "imitation", "cross_validate")
-PICTURE_MEMORY_GB, RANKING_WEIGHT = 8, 100
+PICTURE_MEMORY_GB, RANKING_WEIGHT = 8, 1000
 
 
 def _start(start: str, info: ValidationInfo) -> str:
@@ -226,6 +226,7 @@ class Translate(Strict):
     size: CropSide = 256
     batch: PositiveInt = 1
     cycle_weight: PositiveFloat = 10
+    identity_weight: NonNegativeFloat = 5  # a picture that is already in a generator's domain must stay as it is
     ssim_weight: NonNegativeFloat = 2  # our choice: we found no published value. 0 is plain CycleGAN
 
 

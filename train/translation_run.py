@@ -101,13 +101,22 @@ def _learn(
     adversarial = torch.stack([error(domain, made[domain], True) for domain in OTHER]).sum()
     cycle = torch.stack([functional.l1_loss(cycled[domain], true[domain]) for domain in OTHER]).sum()
     structure = torch.stack([1 - ssim(cycled[domain], true[domain]) for domain in OTHER]).sum()
-    loss = adversarial + spec.cycle_weight * cycle + spec.ssim_weight * structure
+    # Two generators that both make negatives close the cycle as well as any. Only this term tells them apart.
+    changes = [functional.l1_loss(generators[domain](true[domain]), true[domain]) for domain in OTHER]
+    identity = torch.stack(changes).sum()
+    loss = adversarial + spec.cycle_weight * cycle + spec.ssim_weight * structure + spec.identity_weight * identity
     descend(loss, generators, optimizers[0])
 
     errors = [error(domain, true[domain], True) + error(domain, made[domain].detach(), False) for domain in OTHER]
     discriminators_loss = torch.stack(errors).mean()
     descend(discriminators_loss, discriminators, optimizers[1])
-    return {"loss": loss, "discriminators": discriminators_loss, "cycle": cycle, "1 - ssim": structure}
+    return {
+        "loss": loss,
+        "discriminators": discriminators_loss,
+        "cycle": cycle,
+        "identity": identity,
+        "1 - ssim": structure,
+    }
 
 
 @torch.no_grad()

@@ -1,10 +1,13 @@
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from tests.support.needs import need_module
+from counting.pictures import read_picture
+from counting.sizing import fit
+from tests.support.needs import need_data, need_module
 from train.data.datasets import read_dataset
 from train.data.placement import nested_boxes, place_crop
 from train.data.sample import NO_HEADS, Sample
@@ -40,6 +43,19 @@ def test_heads_follow_the_picture_through_zoom_rotation_skew_and_flip(seed, crop
     for x, y in heads[((heads > 12) & (heads < 244)).all(axis=1)]:
         rows, columns = np.indices(crop.shape[1:]) + 0.5
         assert [np.average(axis, weights=crop[0]) for axis in (columns, rows)] == pytest.approx([x, y], abs=0.2)
+
+
+def test_crops_keep_more_of_their_pictures_detail_than_bilinear_sampling_does():
+    """A network that learns from softer ones reads whole frames high."""
+    rgb = fit(read_picture(need_data("ShanghaiTech/part_B_final/train_data/images/IMG_1.jpg")), 512 * 384)
+
+    def detail(crops):
+        made = (crop_of(rgb, NO_HEADS, crops, (0.95, 1.05), seed)[0][0] for seed in range(60))
+        return np.mean([np.abs(cv2.Laplacian(crop, cv2.CV_32F)).mean() for crop in made])
+
+    plain = {"size": 192, "tilt_degrees": 0}
+    whole_pixels, bilinear, mixed = (detail(Crops(**plain, **each)) for each in ({"sliding": True}, {"bicubic": 0}, {}))
+    assert abs(mixed - whole_pixels) < 0.7 * (whole_pixels - bilinear)
 
 
 @given(SEEDS)

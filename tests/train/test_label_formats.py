@@ -70,6 +70,8 @@ def test_format_1_of_our_own_labels(tmp_path):
             f'{{"format": 1, "pictures": {{"a.png": [[{len(split)}, 2.5]]}}}}'
         )
     assert (heads(tmp_path), heads(tmp_path, "train")) == ([[[4, 2.5]]], [[[5, 2.5]]])
+    (tmp_path / "test/labels.json").write_text('{"format": "1", "pictures": {"a.png": [["4", "2.5"]]}}')
+    assert heads(tmp_path) == [[[4, 2.5]]]
     (tmp_path / "test/labels.json").write_text('{"format": 1, "pictures": {"a.png": [[1, 2, 3], [4, 5, 6]]}}')
     with pytest.raises(InputError, match="not two numbers"):
         read_dataset(tmp_path)

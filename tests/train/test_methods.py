@@ -18,6 +18,7 @@ from tests.support.clips import numbered_clip
 from tests.support.needs import ROOT, need_module
 from tests.support.processes import free_port
 from train.data.datasets import read_dataset
+from train.data.sample import load_fitted
 from train.recipe import Network
 
 need_module("torch")
@@ -214,6 +215,8 @@ def test_se_cyclegan_learns_and_writes_a_set_that_a_counter_trains_on(recipe_fil
     assert (len(steps), np.mean(steps[30:40]) < np.mean(steps[:10])) == (41, True)
     for made, source in zip(read_dataset(tmp_path / "gan/translated"), read_dataset(scenes, "all")[::5], strict=True):
         assert made.heads_xy == pytest.approx(source.heads_xy * (1184 / 1024, 672 / 576), abs=0.2)
+        brightness = [load_fitted(each)[0].mean(axis=2).ravel() for each in (made, source)]
+        assert np.corrcoef(brightness)[0, 1] > 0.3  # it is no negative
 
 
 def test_two_processes_learn_from_both_their_batches(recipe_file, trained, tmp_path):

@@ -100,7 +100,7 @@ def _entries(file: Path, parsed: Any) -> list[Entry]:
     if isinstance(parsed, list):
         return _checked(file, list(label_studio_entries(parsed)))
     if "pictures" in parsed:
-        if parsed["format"] > FORMAT:
+        if int(parsed["format"]) > FORMAT:
             raise ValueError(f"format {parsed['format']} needs a newer crowdgauge")
         return [Entry(name, as_points(heads)) for name, heads in parsed["pictures"].items()]
     return _checked(file, list(coco_entries(parsed))) if "annotations" in parsed else []

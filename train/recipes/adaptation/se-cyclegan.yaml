@@ -10,4 +10,5 @@ translate:
   width: 16
   residuals: 4
   size: 128
+  ssim_weight: 10
 schedule: {steps: 4000, learning_rate: 0.0002, warm_up: 0, decay: 0.5}
