@@ -80,7 +80,8 @@ def objective_of(recipe: Recipe, state: TrainingState, network: Callable[..., Te
     if recipe.imitation and isinstance(network, CountingNetwork):
         terms["rgb"] = distilling_term(network, recipe.loss, recipe.imitation)
     if recipe.ranking:
-        terms["nested"] = ranking_term(network, recipe.ranking.weight)
+        anchor = state.average if recipe.ranking.schedule == "alternate" else None
+        terms["nested"] = ranking_term(network, recipe.ranking.weight, anchor)
     if recipe.compile or (recipe.compile is None and state.device.type == "cuda"):
         terms = {part: torch.compile(term, dynamic=False) for part, term in terms.items()}
     if recipe.ranking and recipe.data:

@@ -76,12 +76,19 @@ def _restyle(batch: Batch) -> Restyle | None:
     return partial(mix_styles, partners=batch["style partner"], shares=batch["style share"])
 
 
-def ranking_term(network: Callable[[Tensor], Tensor], weight: float) -> LossTerm:
+def ranking_term(network: Callable[[Tensor], Tensor], weight: float, anchor: nn.Module | None = None) -> LossTerm:
+    """A constant output satisfies the hinge. In a step with no labels, the maps of an `anchor` stand in for them."""
+
     def term(batch: Batch) -> Figures:
         nested = batch["nested"]
-        means = network(nested.flatten(0, 1)).mean((1, 2)).view(nested.shape[:2])
-        spread = (means[:, 0] - means[:, -1]).mean()  # a constant output satisfies the hinge, and shows here as zero
-        return {"loss": weight * losses.ranking(means), "ranking spread": spread}
+        density = network(crops := nested.flatten(0, 1))
+        means = density.mean((1, 2)).view(nested.shape[:2])
+        loss = weight * losses.ranking(means)
+        if anchor is not None:
+            with torch.no_grad():
+                target = anchor(crops)
+            loss = loss + losses.poisson(density, target).mean()
+        return {"loss": loss, "ranking spread": (means[:, 0] - means[:, -1]).mean()}
 
     return term
 

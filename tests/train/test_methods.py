@@ -30,6 +30,7 @@ from train.checkpoint import read_groups  # noqa: E402
 from train.graphs import to_fp16, trace  # noqa: E402
 from train.int8 import Quantiser, round_keeping_sums  # noqa: E402
 from train.networks.counter import CountingNetwork  # noqa: E402
+from train.objective import ranking_term  # noqa: E402
 from train.optimizers import ConvMuon  # noqa: E402
 from train.recipe_batches import RecipeBatches  # noqa: E402
 from train.schedule import learning_rate_at  # noqa: E402
@@ -240,3 +241,17 @@ def test_two_processes_learn_from_both_their_batches(recipe_file, trained, tmp_p
     assert (done.returncode, done.stdout.split()) == (0, [str(tmp_path / "run/scores.json")]), done.stderr
     alone, together = (read_groups(tmp_path / run / "checkpoint.safetensors")["network"] for run in ("alone", "run"))
     assert not torch.equal(alone["decoder.0.weight"], together["decoder.0.weight"])
+
+
+def test_ranking_alone_is_held_to_its_anchor_and_gains_nothing_by_counting_nobody():
+    class Flat(torch.nn.Module):
+        def __init__(self, people):
+            super().__init__()
+            self.people = people
+
+        def forward(self, rgb):
+            return torch.full((len(rgb), 8, 8), self.people)
+
+    batch = {"nested": torch.zeros(1, 5, 64, 64, 3)}
+    steady, collapsed = (ranking_term(Flat(people), 1000, Flat(0.1))(batch)["loss"] for people in (0.1, 1e-4))
+    assert (steady.item(), collapsed > 10) == (pytest.approx(0, abs=1e-3), True)
