@@ -1,6 +1,6 @@
 """The alerts about crowds. They forward crowdgauge's own level, and so repeat none of its limits."""
 
-from dashboards.memory import AREAS, END_ANNOUNCED_FOR, SITE, ZONES, Places, recently_alerting, recently_removed
+from dashboards.memory import AREAS, END_ANNOUNCED_FOR, SITE, ZONES, PlaceKind, recently_alerting, recently_removed
 from dashboards.rule import Lookup, Rule
 
 IN_SERVICE = (
@@ -17,7 +17,7 @@ FIGURES = {
 }
 
 
-def _summary(places: Places, place: str, level: str) -> tuple[str | Lookup, ...]:
+def _summary(places: PlaceKind, place: str, level: str) -> tuple[str | Lookup, ...]:
     """Of several limits at one level, it gives the one that is exceeded most."""
     cases = "".join(f'if eq .Labels.measure "{measure}" }}}}{text}{{{{ else ' for measure, text in FIGURES.items())
     value = "{{ " + cases + '}}{{ printf "%.1f" .Value }} people{{ end }}'
@@ -30,7 +30,7 @@ def _summary(places: Places, place: str, level: str) -> tuple[str | Lookup, ...]
     )
 
 
-def _rules(places: Places, place: str, paging: str = "") -> tuple[Rule, ...]:
+def _rules(places: PlaceKind, place: str, paging: str = "") -> tuple[Rule, ...]:
     prefix, level, withdrawn = PREFIXES[places], places.level(), places.value("alert_withdrawn")
     ended = f"({level} == 0 and {recently_alerting(places)} and {places.value('alert_level')} == 0)"
     return (

@@ -16,7 +16,7 @@ END_ANNOUNCED_FOR = "3m"  # Prometheus tries again each minute while Alertmanage
 
 
 @dataclass(frozen=True, slots=True)
-class Places:
+class PlaceKind:
     """Zones or areas. Their metrics have the same names after this one."""
 
     name: str
@@ -36,7 +36,7 @@ class Places:
         return standing(f"{self.name}_alert_level", self.labels, matchers)
 
 
-ZONES, AREAS = Places("zone", ZONE, COMPLETE), Places("area", AREA, COORDINATED)
+ZONES, AREAS = PlaceKind("zone", ZONE, COMPLETE), PlaceKind("area", AREA, COORDINATED)
 
 
 def by(aggregate: str, labels: Labels, expression: str) -> str:
@@ -55,14 +55,14 @@ def standing(metric: str, labels: Labels, matchers: str = "") -> str:
     return f"({recorded} or ({recent} unless on (job) {COMPLETE}))"
 
 
-def recently_alerting(places: Places) -> str:
+def recently_alerting(places: PlaceKind) -> str:
     """The recorded series also covers an alert that ended while Prometheus was down."""
     names = places.recorded("was_alerting"), places.raw("alert_level")
     recorded, raw = (f"max_over_time({name}[{END_ANNOUNCED_FOR}])" for name in names)
     return by("max", places.labels, f"{recorded} or {raw} >= 1")
 
 
-def recently_removed(places: Places) -> str:
+def recently_removed(places: PlaceKind) -> str:
     return f"(last_over_time({places.recorded('alert_level')}[{END_ANNOUNCED_FOR}]) == -1)"
 
 
@@ -85,7 +85,7 @@ def recording_rules() -> list[dict[str, str]]:
     return [{"record": name, "expr": expression} for name, expression in rules.items()]
 
 
-def _level_rules(places: Places, *from_redis: str) -> dict[str, str]:
+def _level_rules(places: PlaceKind, *from_redis: str) -> dict[str, str]:
     metric, possible = f"{places.name}_alert_level", places.recorded("possible_level")
     before = _previous(metric)
     # A worker that has lost its data starts at "ok". Its readings must bear that out before an alert ends.
@@ -123,7 +123,7 @@ def _complete() -> str:
     return f"{by('group', SITE, whole)}\nor 0 * {by('group', SITE, known)}"
 
 
-def _possible_level(places: Places) -> str:
+def _possible_level(places: PlaceKind) -> str:
     """The highest level that fresh readings do not rule out; absent when they rule out both."""
     critical, warning = (
         by("group", places.labels, f'{places.raw("limited_value")}{{level="{level}"}} >= {places.raw("limit")}')

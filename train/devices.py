@@ -1,8 +1,6 @@
 """Where training runs: a CPU or a GPU, alone or as one of torchrun's processes."""
 
-import ctypes
 import os
-import platform
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,8 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor, distributed
 
 from counting.cores import usable_cores
-
-M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
+from counting.memory import keep_freed_memory
 
 
 def rank() -> int:
@@ -22,10 +19,7 @@ def rank() -> int:
 
 def set_up_device(threads: int | None) -> torch.device:
     torch.set_num_threads(threads or max(1, usable_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", 1))))
-    if platform.libc_ver()[0] == "glibc":  # or every large tensor is mapped, zeroed and given back at every step
-        libc = ctypes.CDLL(None)
-        libc.mallopt(M_MMAP_MAX, 0)
-        libc.mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
+    keep_freed_memory()
     device = torch.device("cpu")
     if torch.cuda.is_available():
         device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))

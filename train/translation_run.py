@@ -101,9 +101,7 @@ def _learn(
     adversarial = torch.stack([error(domain, made[domain], True) for domain in OTHER]).sum()
     cycle = torch.stack([functional.l1_loss(cycled[domain], true[domain]) for domain in OTHER]).sum()
     structure = torch.stack([1 - ssim(cycled[domain], true[domain]) for domain in OTHER]).sum()
-    # Two generators that both make negatives close the cycle as well as any. Only this term tells them apart.
-    changes = [functional.l1_loss(generators[domain](true[domain]), true[domain]) for domain in OTHER]
-    identity = torch.stack(changes).sum()
+    identity = _identity_loss(generators, true) if spec.identity_weight else torch.zeros_like(cycle)
     loss = adversarial + spec.cycle_weight * cycle + spec.ssim_weight * structure + spec.identity_weight * identity
     descend(loss, generators, optimizers[0])
 
@@ -117,6 +115,11 @@ def _learn(
         "identity": identity,
         "1 - ssim": structure,
     }
+
+
+def _identity_loss(generators: nn.ModuleDict, true: Batch) -> Tensor:
+    """Two generators that both make negatives close the cycle as well as any. Only this term tells them apart."""
+    return torch.stack([functional.l1_loss(generators[domain](true[domain]), true[domain]) for domain in OTHER]).sum()
 
 
 @torch.no_grad()

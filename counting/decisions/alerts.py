@@ -10,6 +10,7 @@ from counting.geometry.zones import ZoneReading
 
 MotionMeasure = Literal["flow", "counterflow", "stalled", "pressure"]
 Measure = Literal["people", "density", MotionMeasure]
+CROWDING_MEASURES = ("people", "density")
 MIN_WALKING = 5  # people; among fewer, counterflow raises no alert
 TOP_SPEED_M_S = 2.0  # of a crowd whose motion is not known
 READING_LASTS_S, LONGEST_GAP_S = 1, 10  # between spells of doubt, a reading stands for this much hold time
@@ -46,7 +47,7 @@ class Limit:
     def at_most(self, reading: ZoneReading | None) -> float:
         if reading is None or not reading.bounded:
             return math.inf
-        if reading.parts and self.measure not in ("people", "density"):  # the worst part's motion may be unknown
+        if reading.parts and self.measure not in CROWDING_MEASURES:  # the worst part's motion may be unknown
             return max(map(self.at_most, reading.parts))
         if (value := self.measured(reading)) is None:
             return _at_most_without_motion(reading, self.measure)
@@ -59,7 +60,7 @@ def value_of(reading: ZoneReading | None, measure: Measure) -> float | None:
     """A density limit applies to the worst patch, since an average hides a crush."""
     if reading is None:
         return None
-    if measure in ("people", "density"):
+    if measure in CROWDING_MEASURES:
         return reading.people if measure == "people" else reading.peak_per_m2
     if (motion := reading.motion) is None:
         return None

@@ -19,7 +19,7 @@ ASPECT_TOLERANCE = 0.03
 WORST_FIT = 0.02  # of the picture's width
 PLAN_ERROR_M, PLAN_HEIGHT_ERROR = 0.12, 0.03
 WORST_SURPRISE = 3  # a point that was clicked on a plan may be this many times its expected error off
-WORST_HEIGHT_RATIO = 1.5
+HEIGHT_TOLERANCE, WORST_HEIGHT_RATIO = 0.15, 1.5  # beyond the first a height is doubted, and beyond the second refused
 THINNEST_TRIANGLE = 0.01  # its area, over the square of its longest side
 NEAREST_DEPTH = 0.02  # as a share of the marked points' depth
 
@@ -34,6 +34,10 @@ class Calibration:
 
     def suits(self, width: int, height: int) -> bool:
         return abs(math.log(width / height * self.size[1] / self.size[0])) <= ASPECT_TOLERANCE
+
+    @property
+    def height_agrees(self) -> bool:
+        return abs(self.implied_height_m / self.height_m - 1) <= HEIGHT_TOLERANCE
 
     def plane_to_picture(self, above_floor_m: float) -> Floats:
         """The ray through a raised point meets the floor further out from the camera, by similar triangles."""

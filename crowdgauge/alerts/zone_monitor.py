@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from counting.decisions.alerts import Level, Limit, Measure, value_of
+from counting.decisions.alerts import CROWDING_MEASURES, Level, Limit, Measure, value_of
 from counting.decisions.trend import Trend, follow
 from counting.geometry.zones import ZoneReading
 from crowdgauge.alerts.store import AlertStore
@@ -54,7 +54,7 @@ class ZoneMonitor:
     def tops_limits(self, reading: ZoneReading) -> bool:
         """Then no number of missed people would change the level."""
         limits = [limit for _, limit in self._tracker.limits]
-        crowding = [limit for limit in limits if limit.measure in ("people", "density")]
+        crowding = [limit for limit in limits if limit.measure in CROWDING_MEASURES]
         crowding = crowding or [limit for limit in limits if limit.measure == "stalled"]  # a crush has no flow
         return bool(crowding) and all((limit.measured(reading) or 0) >= limit.value for limit in crowding)
 

@@ -8,15 +8,12 @@ import time
 from collections.abc import Iterable
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
 from counting.errors import InputError
 from crowdgauge.cli.options import Config, Json, load_site, progress_bar
-
-if TYPE_CHECKING:
-    from crowdgauge.config.site import Site
 
 app = Typer()
 
@@ -49,7 +46,7 @@ def replay(
     recordings = parse_recordings(videos, site.cameras)
     refuse_to_overwrite([config, *(path for paths in recordings.values() for path in paths)], csv_file, report)
     began = time.time() // 60 * 60 if start is None else times.parse_time("--start", start, site.timezone, time.time())
-    if start is None and _has_schedules(site):
+    if start is None and site.has_schedules:
         print("Some limits follow a schedule. Without --start, the recordings are taken to begin now.", file=sys.stderr)
     cv2.setNumThreads(0)
     logging.getLogger("crowdgauge.alerts").setLevel(logging.ERROR)  # events are printed with the video's time instead
@@ -95,9 +92,3 @@ def refuse_to_overwrite(inputs: Iterable[Path], *outputs: Path | None) -> None:
     for path in inputs:
         if any(output and output.exists() and output.samefile(path) for output in outputs):
             raise InputError(f"{path}: it is read by this command, so write to another file")
-
-
-def _has_schedules(site: Site) -> bool:
-    alerts = [alerts for camera in site.cameras.values() for alerts in camera.zone_alerts.values()]
-    alerts += [area.alerts for area in site.areas.values()]
-    return any(limit.schedule for each in alerts for limit in each.by_level().values())

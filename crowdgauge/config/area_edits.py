@@ -1,7 +1,6 @@
 """What the console does to plans and areas in the config, and keeping sums in step with cameras and zones."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from counting.errors import InputError
 from crowdgauge.config.editing import Edit, as_written
@@ -18,10 +17,10 @@ def follow_in_sums(
     for name, area in (edit.data.get("areas") or {}).items():
         for old, listed in list((area.get("zones") or {}).items()):
             camera = (cameras or {}).get(old, old)
-            renamed = [(zones or {}).get((old, zone), zone) for zone in _listed(listed)]
+            renamed = [(zones or {}).get((old, zone), zone) for zone in as_list(listed)]
             if not zones_now.get(camera, set()).issuperset(renamed):
                 raise InputError(f'It is a part of the sum "{name}". Take it out of that first, under Plans.')
-            if renamed != _listed(listed):
+            if renamed != as_list(listed):
                 area["zones"][old] = as_written(renamed)
             if camera != old:
                 area["zones"][camera] = area["zones"].pop(old)
@@ -33,8 +32,3 @@ def rename_areas(edit: Edit, renamed: Mapping[str, str]) -> None:
     overwritten = set(renamed.values()) - renamed.keys()
     edit.data["areas"] = {renamed.get(old, old): area for old, area in areas.items() if old not in overwritten}
     edit.renames |= {("areas", old): new for old, new in renamed.items()}
-
-
-def _listed(given: Any) -> list[Any]:
-    listed: Any = as_list(given)
-    return list(listed)

@@ -213,12 +213,9 @@ class CameraConfig(CameraDefaults):
     def doubts(self) -> list[str]:
         """What is allowed, but probably not meant."""
         doubts = []
-        if (config := self.calibration) and abs(
-            (implied := config.solve().implied_height_m) / config.height - 1
-        ) > 0.15:
-            doubts.append(
-                f"the calibration points put it {implied:.1f} m up, not {config.height:g} m; measure both again"
-            )
+        if self.calibration and not (solved := self.calibration.solve()).height_agrees:
+            heights = f"{solved.implied_height_m:.1f} m up, not {solved.height_m:g} m"
+            doubts.append(f"the calibration points put it {heights}; measure both again")
         for name, zone in self.zones.items():
             if zone.floor and (share := (self.extents[name].area_m2 or 0) / area(zone.floor)) < 0.9:
                 doubts.append(

@@ -1,5 +1,6 @@
 """Where alerts are sent, and which of them."""
 
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -84,7 +85,7 @@ type OneOrMore[Kind: Destination] = Annotated[
 ]
 
 
-def matches(name: str, patterns: tuple[str, ...] | None) -> bool:
+def matches(name: str, patterns: Sequence[str] | None) -> bool:
     """Only "*" is special in a pattern, so that any name can be written as it is."""
     return patterns is None or any(
         fnmatchcase(name, pattern.replace("[", "[[]").replace("?", "[?]")) for pattern in patterns

@@ -28,9 +28,9 @@ def follow_in_filters(
     """Each destination goes on hearing of what it heard of. `cameras` and `zones` give new names."""
     after = places(edit)
     for key in DESTINATION_KEYS:
-        for destination in (each for each in _listed(edit.data.get(key)) if isinstance(each, dict)):
+        for destination in (each for each in as_list(edit.data.get(key)) if isinstance(each, dict)):
             _follow(destination, "cameras", before, after, cameras or {}, key)
-            patterns = _listed(destination.get("cameras")) or None
+            patterns = as_list(destination.get("cameras")) or None
             was, now = ({z for name in each if matches(name, patterns) for z in each[name]} for each in (before, after))
             renamed = {old: new for (camera, old), new in (zones or {}).items() if matches(camera, patterns)}
             _follow(destination, "zones", was, now, renamed, key)
@@ -38,7 +38,7 @@ def follow_in_filters(
 
 def follow_areas_in_filters(edit: Edit, before: Collection[str], renamed: Mapping[str, str]) -> None:
     for key in DESTINATION_KEYS:
-        for destination in (each for each in _listed(edit.data.get(key)) if isinstance(each, dict)):
+        for destination in (each for each in as_list(edit.data.get(key)) if isinstance(each, dict)):
             _follow(destination, "areas", before, edit.data.get("areas") or {}, renamed, key)
 
 
@@ -50,20 +50,15 @@ def _follow(
     renamed: Mapping[str, str],
     key: str,
 ) -> None:
-    if not (patterns := _listed(destination.get(what))):
+    if not (patterns := as_list(destination.get(what))):
         return
 
     def finds(pattern: str, names: Collection[str]) -> bool:
         return any(matches(name, (pattern,)) for name in names)
 
     kept = [pattern for pattern in patterns if finds(pattern, after) or not finds(pattern, before)]
-    lost = [new for old, new in renamed.items() if matches(old, patterns) and not matches(new, tuple(kept))]
+    lost = [new for old, new in renamed.items() if matches(old, patterns) and not matches(new, kept)]
     if not kept and not lost:  # with no filter, it would hear of everything
         raise InputError(f'A "{key}" destination would be left with no {what}. Change it in the config file first.')
     if lost or len(kept) < len(patterns):
         destination[what] = [*kept, *as_written(lost)]
-
-
-def _listed(given: Any) -> tuple[Any, ...]:
-    listed: Any = as_list(given)
-    return tuple(listed)

@@ -78,9 +78,7 @@ class Site(HeadConfig):
 
     @model_validator(mode="after")
     def _local_times_have_a_zone(self) -> Self:
-        alerts = [alerts for camera in self.cameras.values() for alerts in camera.zone_alerts.values()]
-        alerts += [area.alerts for area in self.areas.values()]
-        if not self.timezone and any(limit.schedule for each in alerts for limit in each.by_level().values()):
+        if not self.timezone and self.has_schedules:
             raise problem('a limit has a schedule, so name the site\'s "timezone", such as Europe/London')
         for name, camera in self.cameras.items():
             if not self.timezone and camera.out_of_service and not camera.out_of_service.until.tzinfo:
@@ -123,6 +121,12 @@ class Site(HeadConfig):
             for key in DESTINATION_KEYS
             for number, destination in enumerate(getattr(self, key), start=1)
         }
+
+    @property
+    def has_schedules(self) -> bool:
+        alerts = [alerts for camera in self.cameras.values() for alerts in camera.zone_alerts.values()]
+        alerts += [area.alerts for area in self.areas.values()]
+        return any(limit.schedule for each in alerts for limit in each.by_level().values())
 
     @property
     def default_login(self) -> DefaultLogin:

@@ -1,7 +1,7 @@
 """The small kinds of value in a config."""
 
 import re
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
@@ -10,6 +10,7 @@ from pydantic_core import PydanticCustomError
 from counting.geometry import polygons
 
 INVISIBLE_IN_WORDS = "\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}\N{ZWNJ}\N{ZWJ}"
+AS_SPACES = dict.fromkeys(map(ord, INVISIBLE_IN_WORDS), " ")
 SECONDS_PER = {"ms": 0.001, "s": 1, "sec": 1, "": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 SECONDS_PER |= {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
 MAX_CORNERS = 200
@@ -59,11 +60,11 @@ def url_of(*schemes: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-def as_list(given: object) -> object:
+def as_list(given: object) -> list[Any]:
     """One value may be written without the brackets."""
     if given is None:
         return []
-    return given if isinstance(given, list | tuple) else [given]
+    return list(given) if isinstance(given, list | tuple) else [given]
 
 
 def _seconds(text: object) -> float:
@@ -74,7 +75,7 @@ def _seconds(text: object) -> float:
 
 
 def _name(name: str) -> str:
-    visible = name.translate(dict.fromkeys(map(ord, INVISIBLE_IN_WORDS), " "))
+    visible = name.translate(AS_SPACES)
     if not visible.strip() or len(name) > 100 or not visible.isprintable() or "`" in name:  # dashboards quote with it
         raise ValueError("a name has 1 to 100 printable characters, and no backtick")
     return name

@@ -16,7 +16,6 @@ from crowdgauge.console.overlay import Outline
 GRID_MARGIN_M = 4
 MAX_GRID_M = 60
 FOOT_M = 0.3048
-HEIGHT_TOLERANCE = 0.15
 HIGHEST_USUAL_M = 9  # the lowest usual ceiling, measured in feet, gives this
 USUAL_VIEW_DEGREES = (35, 125)
 
@@ -64,7 +63,7 @@ def likely_mistakes(config: CalibrationConfig) -> Iterator[str]:
 
 
 def _doubts(config: CalibrationConfig, solved: Calibration) -> Iterator[str]:
-    if not _agrees(solved):
+    if not solved.height_agrees:
         yield f"The points put the camera {solved.implied_height_m:.1f} m up, not {config.height:g} m. Measure again."
         yield from likely_mistakes(config)
     if config.height >= HIGHEST_USUAL_M:
@@ -91,12 +90,8 @@ def _view_degrees(config: CalibrationConfig, solved: Calibration) -> float:
 
 def _fits(config: CalibrationConfig, height_m: float, floor: Floats) -> bool:
     with contextlib.suppress(InputError):
-        return _agrees(calibrate(config.size, height_m, [point.image for point in config.points], floor))
+        return calibrate(config.size, height_m, [point.image for point in config.points], floor).height_agrees
     return False
-
-
-def _agrees(solved: Calibration) -> bool:
-    return abs(solved.implied_height_m / solved.height_m - 1) <= HEIGHT_TOLERANCE
 
 
 def _floor(config: CalibrationConfig) -> Floats:

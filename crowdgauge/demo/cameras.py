@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from crowdgauge.demo.station import PINHOLES, Station
 from crowdgauge.demo.subway import SUBWAY, stream_subway
+from ingest.mjpeg import as_multipart
 
 FRAME_INTERVAL_S = 0.5
 
@@ -37,9 +38,7 @@ def serve_cameras(station: Station) -> Iterator[str]:
 
         def stream_pictures(self, name: str) -> None:
             while not closing.is_set() and (jpeg := station.picture(name)):
-                self.wfile.write(
-                    b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%s\r\n" % (len(jpeg), jpeg)
-                )
+                self.wfile.write(as_multipart(jpeg))
                 closing.wait(FRAME_INTERVAL_S - time.monotonic() % FRAME_INTERVAL_S)
 
         def log_message(self, format: str, *args: object) -> None:

@@ -153,7 +153,7 @@ def _promote(site: Site, candidate: Bundle, judged_against: str) -> None:
 
 
 def _in_step(frames: list[KeptFrame]) -> list[KeptFrame]:
-    """Ordered so that the last fifth, by which adaptation steers, has the newest of every camera."""
+    """Ordered so that every stretch has frames of every camera, since adaptation steers by a few from each."""
     totals, seen, shares = Tally(frame.camera for frame in frames), Tally[str](), {}
     for frame in frames:
         shares[frame.id] = seen[frame.camera] / totals[frame.camera]

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import scipy
 from numpy.random import Generator
-from scipy.io import savemat
 
 from counting.errors import InputError
 from counting.sizing import Rgb
@@ -57,7 +57,7 @@ def simulate(folder: Path, frames: int, seed: int = 0) -> Iterator[Path]:
             for path in paths.values():
                 path.parent.mkdir(parents=True, exist_ok=True)
             paths["json"].write_text(json.dumps(labels))
-            savemat(paths["mat"], {"image_info": heads_yx})
+            scipy.io.savemat(paths["mat"], {"image_info": heads_yx})
             for kind, picture in (("seg", view.people_mask * np.uint8(255)), ("jpg", bgr), ("png", bgr)):
                 paths[kind].write_bytes(cv2.imencode(paths[kind].suffix, picture)[1].tobytes())
             level = bisect_left(LEVEL_LIMITS, len(heads_yx))

@@ -1,8 +1,8 @@
 """How people move: they cross the hall, keep their distance, and gather when called."""
 
 import numpy as np
+import scipy
 from numpy.random import Generator
-from scipy.spatial import KDTree
 
 from crowdgauge.simulator.hall import LENGTH_M, WIDTH_M
 from crowdgauge.simulator.people import Crowd, random_look
@@ -50,7 +50,7 @@ class Walkers:
         self._phase += 2 * np.pi * self._speed * seconds / STRIDE_M
         self._xy += ahead * (self._speed * seconds / distance)[:, None]
 
-        one, other = KDTree(self._xy).query_pairs(PERSONAL_SPACE_M, output_type="ndarray").T
+        one, other = scipy.spatial.KDTree(self._xy).query_pairs(PERSONAL_SPACE_M, output_type="ndarray").T
         apart = self._xy[one] - self._xy[other]
         gap = np.linalg.norm(apart, axis=1, keepdims=True) + 1e-6
         push = apart / gap * (PERSONAL_SPACE_M - gap) * 0.4

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dashboards.grafana.panels import DATASOURCE, UNKNOWN_COLOUR, Json, stat, words
-from dashboards.memory import AREAS, SITE, ZONES, Labels, Places, by
+from dashboards.memory import AREAS, SITE, ZONES, Labels, PlaceKind, by
 
 COLUMNS = 24
 STATES = words(
@@ -22,7 +22,7 @@ def chosen(labels: Labels, *more: str) -> str:
     return "{" + ", ".join((*(f"{label}=`${{{label}:raw}}`" for label in labels), *more)) + "}"
 
 
-def place_peak(places: Places, metric: str, matchers: str, offset: str = "") -> str:
+def place_peak(places: PlaceKind, metric: str, matchers: str, offset: str = "") -> str:
     """For a graph: the highest value in each step, so that a long range hides no peak."""
     return by("max", places.labels, peak(f"{places.raw(metric)}{matchers}", offset))
 
@@ -32,7 +32,7 @@ def peak(series: str, offset: str = "") -> str:
     return f"max_over_time({series}[$__interval]{offset}) or {series}{offset}"
 
 
-def place_state(places: Places, matchers: str) -> str:
+def place_state(places: PlaceKind, matchers: str) -> str:
     """An index into STATES. A place is OK only while crowdgauge says that it is measured."""
     level = places.level(matchers)
     return f"(2 * {level} + 1 - {places.value('measured', matchers)} or 2 * {level} + 1)"

@@ -3,7 +3,7 @@
 from dashboards.grafana import place
 from dashboards.grafana.board import GRADES, STATES, board, chosen, place_peak, place_state, workers_missing
 from dashboards.grafana.panels import UNKNOWN_COLOUR, Json, graph, override, stat, table
-from dashboards.memory import AREAS, CAMERA, SITE, ZONES, Places, by, standing
+from dashboards.memory import AREAS, CAMERA, SITE, ZONES, PlaceKind, by, standing
 
 HERE = chosen(SITE)
 STATE = place_state(ZONES, HERE)
@@ -28,7 +28,7 @@ def dashboard() -> Json:
     return board("crowdgauge-control-room", "Control room", SITE, "30m", panels)
 
 
-def _table(places: Places, height: int, more_metrics: dict[str, str]) -> Json:
+def _table(places: PlaceKind, height: int, more_metrics: dict[str, str]) -> Json:
     state, names = place_state(places, HERE), places.labels[1:]
     load = by("max", places.labels, f"{places.raw('limited_value')}{HERE} / {places.raw('limit')}{HERE}")
     metrics = {

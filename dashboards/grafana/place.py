@@ -2,13 +2,13 @@
 
 from dashboards.grafana.board import GRADES, STATES, board, chosen, link, peak, place_peak, place_state
 from dashboards.grafana.panels import DATASOURCE, UNKNOWN_COLOUR, Json, graph, override, stat
-from dashboards.memory import AREAS, ZONES, Places, by
+from dashboards.memory import AREAS, ZONES, PlaceKind, by
 
 LAST_WEEK, AT_LEAST = "Same time last week", "At least"
 DASHED = {LAST_WEEK: "gray", AT_LEAST: UNKNOWN_COLOUR, "warning limit": "orange", "critical limit": "red"}
 
 
-def uid(places: Places) -> str:
+def uid(places: PlaceKind) -> str:
     return f"crowdgauge-{places.name}"
 
 
@@ -26,7 +26,7 @@ def area_dashboard(console_url: str) -> Json:
     return _dashboard(AREAS, link("Site map", url=f"{console_url}/"), stats, lower_bound)
 
 
-def _dashboard(places: Places, console_link: Json, more_stats: list[Json], more_lines: dict[str, str]) -> Json:
+def _dashboard(places: PlaceKind, console_link: Json, more_stats: list[Json], more_lines: dict[str, str]) -> Json:
     here = chosen(places.labels)
     panels = [
         stat("Alert", place_state(places, here), width=8, mappings=STATES),
@@ -44,7 +44,7 @@ def _dashboard(places: Places, console_link: Json, more_stats: list[Json], more_
     return page | {"annotations": {"list": annotations}}
 
 
-def _history(places: Places, title: str, metric: str, measure: str, more_lines: dict[str, str]) -> Json:
+def _history(places: PlaceKind, title: str, metric: str, measure: str, more_lines: dict[str, str]) -> Json:
     here, limits = chosen(places.labels), chosen(places.labels, f'measure="{measure}"')
     lines = {
         "Now": place_peak(places, metric, here),
@@ -59,7 +59,7 @@ def _history(places: Places, title: str, metric: str, measure: str, more_lines: 
     return graph(title, lines, "none", 24, override("Now", color={"mode": "fixed", "fixedColor": "blue"}), *dashed)
 
 
-def _annotation(places: Places, name: str, level: int, colour: str) -> Json:
+def _annotation(places: PlaceKind, name: str, level: int, colour: str) -> Json:
     """From the level and not from ALERTS, which Grafana-managed rules do not write."""
     here = chosen(places.labels)
     recorded, raw = (peak(series + here) for series in (places.recorded("alert_level"), places.raw("alert_level")))

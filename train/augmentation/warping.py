@@ -14,11 +14,18 @@ from train.devices import to_device
 def warp(pictures: Sequence[Tensor], placements: Sequence[Placement]) -> Tensor:
     """(crop, 3, side, side), from uint8."""
     sizes_xy = np.array([picture.shape[1::-1] for picture in pictures], float)
-    return warp_maps(pictures, sizes_xy, placements, placements[0].side).div_(255).clamp_(0, 1)
+    modes = ["bicubic" if placement.bicubic else "bilinear" for placement in placements]
+    return _resample(pictures, sizes_xy, placements, placements[0].side, modes).div_(255).clamp_(0, 1)
 
 
 def warp_maps(maps: Sequence[Tensor], sizes_xy: Floats, placements: Sequence[Placement], cells: int) -> Tensor:
     """(crop, channels, cells, cells). Each map covers a picture of that size, at any resolution."""
+    return _resample(maps, sizes_xy, placements, cells, ["bilinear"] * len(maps))  # which never overshoots
+
+
+def _resample(
+    maps: Sequence[Tensor], sizes_xy: Floats, placements: Sequence[Placement], cells: int, modes: Sequence[str]
+) -> Tensor:
     side, device = placements[0].side, maps[0].device
     scale = np.array([each.shape[1::-1] for each in maps]) / sizes_xy
     inverse = np.linalg.inv([each.linear for each in placements]) * scale[:, :, None]
@@ -35,10 +42,10 @@ def warp_maps(maps: Sequence[Tensor], sizes_xy: Floats, placements: Sequence[Pla
     grids = (across[:, :, None, :] + down[:, :, :, None]).permute(0, 2, 3, 1).split(1)
 
     warped, boxes = [], np.hstack([first, last]).astype(int).tolist()
-    for source, (left, top, right, bottom), grid, placement in zip(maps, boxes, grids, placements, strict=True):
+    for source, box, grid, placement, mode in zip(maps, boxes, grids, placements, modes, strict=True):
+        left, top, right, bottom = box
         part = source[None, top:bottom, left:right].permute(0, 3, 1, 2).float()
         padding = "reflection" if placement.mirrored else "zeros"
-        mode = "bicubic" if placement.bicubic and source.dtype == torch.uint8 else "bilinear"  # no map may overshoot
         warped.append(functional.grid_sample(part, grid, mode, padding, align_corners=False))
     return torch.cat(warped)
 

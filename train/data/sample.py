@@ -8,9 +8,8 @@ from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.io import loadmat
-from scipy.io.matlab import MatReadError
 
 from counting.errors import InputError
 from counting.formats import PICTURE_SUFFIXES
@@ -24,11 +23,11 @@ Features = NDArray[np.float16]  # unit vectors (rows, columns, FEATURE_CHANNELS)
 NO_HEADS: Points = np.zeros((0, 2), np.float32)
 FEATURE_CHANNELS, FEATURE_STRIDE = 96, 16
 MAX_LABEL_BYTES = 2**30
-MALFORMED = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError, SyntaxError, MatReadError)
+MALFORMED = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError, SyntaxError)
 
 PARSERS: dict[str, Callable[[Path], Any]] = {
     ".json": lambda path: json.loads(path.read_bytes()),
-    ".mat": loadmat,
+    ".mat": lambda path: scipy.io.loadmat(path),  # SciPy loads `io` at first use, and a monitor never needs it
     ".txt": lambda path: [line.split() for line in path.read_text("utf-8-sig").splitlines() if line.strip()],
     ".xml": lambda path: ElementTree.parse(path).getroot(),
 }
@@ -85,5 +84,5 @@ def read_labels[Picked](path: Path, pick: Callable[[Any], Picked]) -> Picked:
         return pick(PARSERS[path.suffix.lower()](path))
     except InputError:
         raise
-    except MALFORMED as error:
+    except (*MALFORMED, scipy.io.matlab.MatReadError) as error:
         raise InputError(f"{path}: cannot read head points from it ({type(error).__name__}: {error})") from error
