@@ -12,8 +12,16 @@ from crowdgauge.store.link import RedisLink
 from tests.support.cameras import scene
 from tests.support.servers import RedisServer
 
+SLOWEST_FIRST = ("system", "retraining", "console", "train")
+
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """Files are handed out in this order, so the long ones start first and the short ones fill the gaps at the end."""
+    order = {folder: place for place, folder in enumerate(SLOWEST_FIRST)}
+    items.sort(key=lambda item: order.get(item.path.parent.name, len(order)))
 
 
 def pytest_collection_finish():

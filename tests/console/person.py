@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.console.station import PASSWORD
@@ -34,6 +35,11 @@ class Seat(NamedTuple):
 
 
 PHONE, LAPTOP, DESK = Seat(390, 844, "touch"), Seat(1366, 768, "keyboard"), Seat(1920, 1080, "mouse", True)
+
+
+def only_at(*seats):
+    """For a test whose controls another test already works at every seat."""
+    return pytest.mark.parametrize("person", seats, ids=str, indirect=True)
 
 
 class Person:

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from counting.pictures import from_jpeg, to_jpeg
 from crowdgauge.retraining.frame_selection import most_useful
 from crowdgauge.retraining.frame_store import FrameStore, KeptFrame, frame_id
-from tests.console.person import DESK
+from tests.console.person import DESK, LAPTOP, PHONE, only_at
 from tests.console.station import ADMIN, answer
 from tests.support.processes import wait_for
 
@@ -81,6 +81,7 @@ def frames(frame_store, crowd):
     return list(most_useful(frame_store.frames()))
 
 
+@only_at(PHONE, LAPTOP)
 def test_a_frame_is_skipped_for_good_and_found_again_to_correct_or_delete(station, person, frame_store, frames):
     person.visit(station, "label")
     person.press("Skip")
@@ -117,6 +118,7 @@ def test_a_double_click_confirms_one_frame(station, arrive, frame_store, frames)
     assert list(frame_store.labels()) == [frames[0].id]
 
 
+@only_at(PHONE)
 def test_a_second_persons_confirm_asks_before_it_replaces_the_first(station, person, frame_store, frames):
     person.visit(station, f"label/{(id := frames[0].id)}")
     person.press("Clear marks")

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from counting.pictures import read_picture
 from crowdgauge.config.camera import CalibrationConfig
 from crowdgauge.simulator.floor_plan import marks_of
+from tests.console.person import DESK, LAPTOP, PHONE, only_at
 from tests.console.station import ADMIN, answer
 from tests.support.cameras import LENS, MjpegCamera
 from tests.support.needs import need_data
@@ -81,6 +82,7 @@ def test_an_installer_goes_from_an_address_to_an_acknowledged_density_alert(stat
     assert areas["middle"]["area_m2"] == pytest.approx(20, rel=0.05)
 
 
+@only_at(DESK)
 def test_a_sideways_camera_is_unknown_until_it_is_turned_in_set_up(station, person):
     upright, name = read_picture(need_data("Mall/frames/seq_000001.jpg")), f"mall-{person.seat.width}"  # 29 people
     with MjpegCamera(np.rot90(upright).copy(), fps=3) as camera:
@@ -122,6 +124,7 @@ def test_what_is_on_the_screen_is_saved_and_floor_zones_stay_where_they_were_dra
     assert np.allclose(station.get("outlines?camera=hall")["zones"][0]["outline"], drawn, atol=0.002)
 
 
+@only_at(PHONE)
 def test_lengths_in_feet_are_flagged_before_saving_and_shown_up_by_measuring_a_person(station, person, camera):
     station.use({"cameras": {"hall": {"url": camera.url, "calibration": calibration()}}})
     before = station.config.read_text()
@@ -179,6 +182,7 @@ def scheduled(station, camera):
     station.use({}, SCHEDULED.replace("URL", camera.url))
 
 
+@only_at(PHONE, LAPTOP)
 def test_limits_schedules_and_a_new_name_are_saved_as_typed_and_nothing_else_is_lost(station, person, scheduled):
     person.visit(station, "setup/hall")
     period = person.page.get_by_role("group", name="warning period 1")
@@ -210,6 +214,7 @@ def test_limits_schedules_and_a_new_name_are_saved_as_typed_and_nothing_else_is_
     assert {"key": "zones.north stairs.alerts.warning.people", "before": "500", "after": "550"} in changes
 
 
+@only_at(PHONE)
 def test_a_second_admins_save_loses_neither_ones_work(station, person, scheduled):
     person.visit(station, "setup/hall")
     person.fill({"warning hold": "9s"})

@@ -11,6 +11,7 @@ from crowdgauge.cli.main import app
 from crowdgauge.config import passwords
 from crowdgauge.console.accounts import Account
 from crowdgauge.console.sessions import IDLE_S, LONGEST_S, Sessions
+from tests.console.person import PHONE, only_at
 from tests.console.station import PASSWORD, TOKENS
 
 
@@ -55,6 +56,7 @@ def test_an_admin_signs_in_adds_changes_and_removes_a_user_and_signs_out(station
     assert person.page.request.get(f"{person.url}/api/site").status == 401
 
 
+@only_at(PHONE)
 def test_a_changed_token_signs_its_holder_out_at_once_and_keeps_what_was_typed(station, person):
     station.use({"cameras": {}, "console": TOKENS})
     person.visit(station, "add", user=None)

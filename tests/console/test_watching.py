@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from crowdgauge.store import keys
-from tests.console.person import DESK, LAPTOP, PHONE
+from tests.console.person import DESK, LAPTOP, PHONE, only_at
 from tests.console.station import TOKENS, Station
 from tests.support.cameras import MjpegCamera
 from tests.support.processes import wait_for
@@ -107,6 +107,7 @@ def test_rows_hold_still_under_the_pointer_and_keep_the_focus_when_they_move(sta
     expect(button).to_be_focused()
 
 
+@only_at(PHONE)
 def test_a_zone_over_its_limit_is_not_green_while_that_is_confirmed_and_ranks_by_the_limit_passed(
     station, person, camera
 ):
@@ -132,6 +133,7 @@ def test_a_zone_over_its_limit_is_not_green_while_that_is_confirmed_and_ranks_by
     person.sees(".empty", "Only an admin")
 
 
+@only_at(DESK)
 def test_nothing_stale_is_shown_as_live(station, person, camera):
     def drawn(right):
         return limited(camera, warning=900) | {"zones": {"z": {"polygon": [[0, 0], [right, 0], [right, 1], [0, 1]]}}}
@@ -148,6 +150,7 @@ def test_nothing_stale_is_shown_as_live(station, person, camera):
     expect(person.find(".ok")).to_have_count(0)
 
 
+@only_at(PHONE, DESK)
 def test_sixty_cameras_are_found_by_search_and_by_group_and_fill_a_wall(station, person, camera):
     with MjpegCamera(None) as dead:
         cameras = {f"door-{number}": {"url": dead.url, "group": f"Level {number % 3}"} for number in range(59)}

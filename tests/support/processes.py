@@ -21,12 +21,16 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def wait_for(condition, seconds=60, every=0.1):
-    """The first true result. The limit is generous: it ends a hang, and measures nothing."""
-    deadline = time.monotonic() + seconds
+def wait_for(condition, seconds=60, every=None):
+    """The first true result. The limit is generous: it ends a hang, and measures nothing.
+
+    Unless `every` is given, it asks less often as time goes by, since each question costs both sides CPU time.
+    """
+    began = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, f"still false after {seconds} s"
-        time.sleep(every)
+        waited = time.monotonic() - began
+        assert waited < seconds, f"still false after {seconds} s"
+        time.sleep(every or min(0.05 + waited / 8, 0.5))
     return result
 
 

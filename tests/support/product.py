@@ -37,7 +37,8 @@ class Served(Program):
 
     def metric(self, name, **labels):
         """The value of crowdgauge_<name>, or None if no series has these labels."""
-        samples = (sample for family in text_string_to_metric_families(self.scrape()) for sample in family.samples)
+        lines = "\n".join(line for line in self.scrape().splitlines() if line.startswith(f"crowdgauge_{name}"))
+        samples = (sample for family in text_string_to_metric_families(lines) for sample in family.samples)
         return next(
             (s.value for s in samples if s.name == f"crowdgauge_{name}" and labels.items() <= s.labels.items()), None
         )
