@@ -17,8 +17,6 @@ from crowdgauge.cli.options import STANDARD_PIXELS, AnyModel, InputPixels, Json,
 
 app = Typer()
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-
 
 @app.command()
 def count(
@@ -36,6 +34,7 @@ def count(
     """Count the people in pictures and videos."""
     from crowdgauge.batch import count_files, expected_frames, find_files, is_video
     from crowdgauge.counter import Counter
+    from crowdgauge.history.sheets import FORMULA_STARTS
 
     files = find_files(paths)
     many = len(files) > 1 or is_video(files[0])

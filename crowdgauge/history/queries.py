@@ -25,19 +25,8 @@ SHEET_COLUMNS = (
     *DIRECTIONS,
 )
 INCIDENT_COLUMNS = (
-    *(
-        "began",
-        "ended",
-        "camera",
-        "zone",
-        "area",
-        "level",
-        "all_clear",
-        "acknowledged",
-        "acknowledged_by",
-        "reason",
-        "id",
-    ),
+    *("began", "ended", "camera", "zone", "area", "level"),
+    *("all_clear", "acknowledged", "acknowledged_by", "reason", "id"),
 )
 
 Row = dict[str, Any]

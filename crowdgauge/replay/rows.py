@@ -6,20 +6,9 @@ from typing import Any
 from crowdgauge.replay.run import Record
 
 COLUMNS = (
-    *(
-        "time",
-        "type",
-        "camera",
-        "zone",
-        "area",
-        "line",
-        "people",
-        "people_at_least",
-        "density",
-        "peak_density",
-        "grade",
-    ),
-    *("speed", "forward", "backward", "level", "previous", "measure", "value", "limit", "reason"),
+    *("time", "type", "camera", "zone", "area", "line"),
+    *("people", "people_at_least", "density", "peak_density", "grade", "speed", "forward", "backward"),
+    *("level", "previous", "measure", "value", "limit", "reason"),
 )
 
 
