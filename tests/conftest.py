@@ -28,6 +28,10 @@ def pytest_collection_finish():
     gc.freeze()  # so that no collection walks through PyTorch and every test module again
 
 
+def pytest_unconfigure():
+    gc.unfreeze()  # or Triton's bindings report at exit that their objects have leaked
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _private_cache(tmp_path_factory):
     """Tests leave the user's engine cache alone. Each model is downloaded and compiled once for all processes."""

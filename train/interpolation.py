@@ -1,10 +1,12 @@
 """Weight interpolation: giving back part of an adaptation, so that other scenes read as they did."""
 
 import copy
+from collections.abc import Sequence
 from statistics import fmean
 
 from torch import nn
 
+from counting.sizing import Rgb
 from train.data.scenes import Scenes
 from train.validation import density_of
 
@@ -18,23 +20,23 @@ def interpolate_weights(network: nn.Module, base: nn.Module, checks: Scenes) -> 
 
     Returns the share of the change that is kept.
     """
-
-    def mean_counts(model: nn.Module) -> list[float]:
-        kinds = (checks.near, checks.distant, checks.empty)
-        return [fmean(density_of(model, rgb).sum() for rgb in pictures) for pictures in kinds]
-
     if not checks.near:
         return 1
-    base_near, base_distant, base_empty = mean_counts(base)
+    base_near, base_distant, base_empty = (
+        _mean_count(base, pictures) for pictures in (checks.near, checks.distant, checks.empty)
+    )
     learned = copy.deepcopy(network.state_dict())
     for share in SHARES_KEPT:
         blend = {name: was + share * (learned[name] - was) for name, was in base.state_dict().items()}
         network.load_state_dict(blend)
-        near, distant, empty = mean_counts(network)
         if (
-            NEAR_RANGE[0] * base_near <= near <= NEAR_RANGE[1] * base_near
-            and distant >= MIN_DISTANT * base_distant
-            and empty <= base_empty + MAX_FALSE_POSITIVES
+            _mean_count(network, checks.distant) >= MIN_DISTANT * base_distant
+            and NEAR_RANGE[0] * base_near <= _mean_count(network, checks.near) <= NEAR_RANGE[1] * base_near
+            and _mean_count(network, checks.empty) <= base_empty + MAX_FALSE_POSITIVES
         ):
             break
     return share
+
+
+def _mean_count(network: nn.Module, pictures: Sequence[Rgb]) -> float:
+    return fmean(density_of(network, rgb).sum() for rgb in pictures)

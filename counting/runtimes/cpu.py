@@ -12,16 +12,19 @@ from typing import Any
 
 import numpy as np
 import openvino
+import openvino.opset13 as opset
 
 from counting.bundle import FP16_GRAPH, INT8_CPU_GRAPH, Bundle, checksum
 from counting.runtimes.cache import cache_folder, read_cached, store_cached
 from counting.runtimes.probe import agree, probe_frame
 from counting.runtimes.protocol import Density, Precision
-from counting.sizing import SIDE_STEP, Rgb, Size
+from counting.sizing import Rgb, Size
 
 TRIAL_SIZE = Size(512, 384)
 FLOAT_MUST_GAIN = 0.9  # near a tie, timing noise should not decide
 ANY_SIDE = -1
+# OpenVINO's bindings set up static variables in their first calls. If two threads make one together, one waits for
+# the C++ guard while it holds the GIL, and the other for the GIL while it holds the guard.
 _FIRST_CALLS = threading.Lock()
 
 
@@ -54,14 +57,11 @@ class CpuRuntime:
             "ENABLE_HYPER_THREADING": True,
         }
         self._idle: queue.SimpleQueue[openvino.InferRequest] = queue.SimpleQueue()
-        # OpenVINO's bindings set up static variables in their first calls. If two threads make one together, one
-        # waits for the C++ guard while it holds the GIL, and the other for the GIL while it holds the guard.
         with _FIRST_CALLS:
             compiled = (_compile_once if graph.cache_name else _compile)(graph, settings)
             for _ in range(lanes):
                 self._idle.put(compiled.create_infer_request())
-            side = max(graph.side, SIDE_STEP)
-            self.density([np.zeros((side, side, 3), np.uint8)])
+            _make_first_inference()
 
     def prepare(self, size: Size) -> None:
         pass
@@ -69,8 +69,7 @@ class CpuRuntime:
     def density(self, frames: Sequence[Rgb]) -> list[Density]:
         request = self._idle.get()
         try:
-            # OpenVINO's softplus can dip a hair under zero.
-            return [request.infer(frame[None], share_inputs=True)[0][0].clip(min=0) for frame in frames]
+            return [_infer(request, frame) for frame in frames]
         finally:
             self._idle.put(request)
 
@@ -89,6 +88,20 @@ def has_bf16() -> bool:
 
 def cpu_name() -> str:
     return str(_core().get_property("CPU", "FULL_DEVICE_NAME")).strip()
+
+
+def _infer(request: openvino.InferRequest, frame: Rgb) -> Density:
+    density: Density = request.infer(frame[None], share_inputs=True)[0][0]
+    return density.clip(min=0)  # OpenVINO's softplus can dip a hair under zero
+
+
+@cache
+def _make_first_inference() -> None:
+    """With a graph that does next to nothing, since one window of the teacher takes seconds."""
+    rgb = opset.parameter([1, ANY_SIDE, ANY_SIDE, 3], np.uint8)
+    model = openvino.Model([opset.convert(rgb, np.float32)], [rgb])
+    request = _core().compile_model(model, "CPU", {"INFERENCE_NUM_THREADS": 1}).create_infer_request()
+    _infer(request, np.zeros((1, 1, 3), np.uint8))
 
 
 def _compile(graph: Graph, settings: dict[str, Any]) -> openvino.CompiledModel:

@@ -38,9 +38,6 @@ def adapt(
 
     _new_folder(out := out.resolve())
     counter = Counter(model, "cpu", precision="float")
-    with needs_extra("train"):
-        from crowdgauge.retraining.adapting import adapt_to_site
-
     with TemporaryDirectory(prefix="crowdgauge-") as scratch, progress_bar() as bar:
         task = bar.add_task("adapting", total=100)
 
@@ -49,6 +46,8 @@ def adapt(
 
         labelled_by = started + 60 * minutes / 2
         pictures = read_site_pictures(data, split, unlabelled, counter, Path(scratch), labelled_by)
+        with needs_extra("train"):  # only now, so that bad data is refused before PyTorch has loaded
+            from crowdgauge.retraining.adapting import adapt_to_site
         adapt_to_site(counter.bundle, pictures, out, {"name": out.name}, started, minutes, show)
     print(out)
 

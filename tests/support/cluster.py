@@ -80,7 +80,7 @@ class Cluster:
             members = self.members()
             return not any(member["problem"] for member in members.values()) and list(members.values())[1:]
 
-        return wait_for(all_running, 180, 1)
+        return wait_for(all_running, 180, 3)  # each question starts a process that imports Ray
 
     def busy_node(self):
         return next(node for node in self.nodes if node.address in {worker["machine"] for worker in self.workers()})

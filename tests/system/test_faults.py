@@ -18,7 +18,7 @@ from tests.support.product import QUICK, Site, crowdgauge
 from tests.support.servers import PrometheusServer
 from tests.support.witness import Witness
 
-ALERTING = {"alerts": {"warning": {"people": 40} | QUICK}}
+ALERTING = {"input_pixels": 512 * 288, "alerts": {"warning": {"people": 40} | QUICK}}
 
 
 @pytest.fixture
@@ -167,7 +167,7 @@ def test_two_shards_share_the_cameras_and_a_dead_one_leaves_its_own_unwatched(tm
 
 
 def test_two_workers_that_own_one_camera_write_one_history(tmp_path, camera, empty_hall, redis_server):
-    settings = {"redis": redis_server.url, "cameras": {"c": {"url": camera.url, "input_pixels": 512 * 288} | ALERTING}}
+    settings = {"redis": redis_server.url, "cameras": {"c": {"url": camera.url} | ALERTING}}
     (tmp_path / "other").mkdir()
     with Site(tmp_path, settings) as one, Site(tmp_path / "other", settings) as other:
         for level in (1, 0):
@@ -180,7 +180,7 @@ def test_two_workers_that_own_one_camera_write_one_history(tmp_path, camera, emp
 
 def test_a_step_of_the_wall_clock_changes_nothing(tmp_path, camera, redis_server):
     clock = SteppedClock(tmp_path)
-    cameras = {"c": {"url": camera.url, "ignore": ["frozen"], "input_pixels": 512 * 288} | ALERTING}
+    cameras = {"c": {"url": camera.url, "ignore": ["frozen"]} | ALERTING}
     with Site(tmp_path, {"redis": redis_server.url, "cameras": cameras}, env=clock.environment):
         (witness := Witness(redis_server.client, "c")).await_alerts()
         for hours in (1, -1):
