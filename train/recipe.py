@@ -1,6 +1,7 @@
 """What a recipe may say."""
 
 import hashlib
+import re
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -26,6 +27,12 @@ CropSide = Annotated[int, Field(ge=64, le=2048, multiple_of=32)]
 FRESH_STARTS = ("imagenet", "random")
 NOT_FOR_TEACHER = ("network", "start", "frozen_through", "fixed_statistics", "ranking", "imitation", "cross_validate")
 PICTURE_MEMORY_GB, RANKING_WEIGHT = 8, 1000
+
+
+def _name(name: str) -> str:
+    if not re.fullmatch(r"[\w.-]+", name):
+        raise ValueError('use only letters, digits, ".", "-" and "_", with no spaces')
+    return name
 
 
 def _start(start: str, info: ValidationInfo) -> str:
@@ -144,7 +151,7 @@ class Run(Strict):
 
     UNCHANGEABLE: ClassVar[set[str]] = set()
 
-    name: Annotated[str, Field(pattern=r"^[\w.-]+$")]
+    name: Annotated[str, AfterValidator(_name)]
     out: LocalPath
     seed: NonNegativeInt = 0
     schedule: Schedule

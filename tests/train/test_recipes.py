@@ -146,3 +146,10 @@ def test_a_recipe_that_names_no_network_takes_that_of_the_model_it_starts_from(r
     (tmp_path / "chain.yaml").write_text("stages: [first.yaml, second.yaml]")
     first, _ = load_stages(tmp_path / "chain.yaml")
     assert first.network.model_dump(mode="json") == open_bundle("fast").card["network"]
+
+
+def test_a_name_that_cannot_be_used_is_explained_in_words(recipe_file):
+    path = recipe_file(1)
+    path.write_text(path.read_text().replace("name: tiny", "name: gare du nord"))
+    with pytest.raises(InputError, match=r"name: use only letters.*no spaces"):
+        load_stages(path)
