@@ -1,4 +1,4 @@
-"""An area's error in simulation, and what fusion costs: python -m benchmarks.areas [heads|counter|unmasked|cost]"""
+"""An area's error in simulation, and what fusion costs: python -m benchmarks.areas [heads|counter|pillars|cost]"""
 
 import contextlib
 import sys
@@ -76,15 +76,16 @@ def errors(
     if crowd_kind == "surging":
         walkers.gather((10, 20), 1, 2)
     phases = dict(zip(lenses, rng.integers(INTERVAL_S * TICKS_PER_S, size=cameras), strict=True))
-    truth, found = [], []
+    truth, found, shots = [], [], {}
     for tick in range((SETTLING_S + seconds) * TICKS_PER_S):
         rig.clock.seconds = tick / TICKS_PER_S
         crowd = walkers.advance(1 / TICKS_PER_S) if pace else crowd
         truth.append(people_in(crowd))
         for name in (name for name, phase in phases.items() if tick % (INTERVAL_S * TICKS_PER_S) == phase):
             if counter:
-                rgb = renderers[name].paint(crowd).rgb
-                rig.count(name, rgb, counter.count(rgb).density)
+                if pace or name not in shots:
+                    shots[name] = (rgb := renderers[name].paint(crowd).rgb), counter.count(rgb).density
+                rig.count(name, *shots[name])
             else:
                 rig.see_heads(name, crowd)
         if tick % TICKS_PER_S == 0:
@@ -96,15 +97,22 @@ def errors(
     return found
 
 
-def accuracy_rows(counter: Counter | None, seeds: range, masked: bool = True) -> Iterator[tuple[object, ...]]:
+def accuracy_rows(counter: Counter | None, seeds: range) -> Iterator[tuple[object, ...]]:
     for cameras in range(2, 7):
         cells = []
         for kind, (_, pace) in CROWDS.items():
             found = np.concatenate(
-                [errors(cameras, kind, seed, (6 if counter else 12) if pace else 1, counter, masked) for seed in seeds]
+                [errors(cameras, kind, seed, (6 if counter else 12) if pace else 1, counter) for seed in seeds]
             )
             cells.append(f"{np.abs(found).mean():.1%} ({found[np.abs(found).argmax()]:+.1%})")
         yield cameras, *cells
+
+
+def pillar_rows(counter: Counter, seeds: range) -> Iterator[tuple[object, ...]]:
+    """Six cameras that hang behind the pillars, before and after their blind spots are learned."""
+    for kind, masked in product(("standing", "walking"), (True, False)):
+        found = np.array([errors(6, kind, seed, 60, counter, masked) for seed in seeds])
+        yield kind, "yes" if masked else "no", f"{found[:, 0].mean():+.1%}", f"{found[:, -10:].mean():+.1%}"
 
 
 def cost_rows() -> Iterator[tuple[object, ...]]:
@@ -144,13 +152,13 @@ def cost_rows() -> Iterator[tuple[object, ...]]:
 
 
 if __name__ == "__main__":
-    asked = sys.argv[1:] or ["heads", "counter", "unmasked", "cost"]
+    asked = sys.argv[1:] or ["heads", "counter", "pillars", "cost"]
     if "heads" in asked:
         print_table(["cameras, true heads", *CROWDS], accuracy_rows(None, range(100, 108)))
     if "counter" in asked:
         print_table(["cameras, the counter", *CROWDS], accuracy_rows(Counter(runtime="cpu"), range(100, 104)))
-    if "unmasked" in asked:
-        rows = accuracy_rows(Counter(runtime="cpu"), range(100, 104), masked=False)
-        print_table(["cameras, pillars not masked", *CROWDS], rows)
+    if "pillars" in asked:
+        rows = pillar_rows(Counter(runtime="cpu"), range(100, 102))
+        print_table(["crowd", "pillars masked", "bias at first", "after a minute"], rows)
     if "cost" in asked:
         print_table(["200 cameras on one plan", "CPU, ms"], cost_rows())

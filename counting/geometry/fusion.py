@@ -19,6 +19,9 @@ GOOD_CELL_M2, TIMES_THE_BEST = 0.15, 3
 TAKEOVER_MARGIN = 0.25  # how many more people a lost camera might have counted than its stand-in does
 DOUBTED_WEIGHT = 1e-6  # it counts only where no other camera does
 OUTVOTED_WEIGHT = 0.02
+# An entry may miss a few of its neighbours' people by chance. If it sees under half of them, it is in a blind spot.
+FULL_SIGHT, MIN_SIGHT = 0.75, 0.5
+SIGHT_POWER, BLIND_WEIGHT = 8, 1e-3  # how fast its weight falls with its sight, and how far
 
 Mask = NDArray[np.bool_]
 
@@ -67,7 +70,6 @@ class Fusion:
         sees_most = share >= 0.75 * most[cell_of_entry]
         np.minimum.at(best_m2, cell_of_entry[sees_most], cell_m2[sees_most])
         self.adequate: Mask = sees_most & (cell_m2 <= np.maximum(GOOD_CELL_M2, TIMES_THE_BEST * best_m2[cell_of_entry]))
-        self.usual_weights = self._normalised(self._weight)
 
     def by_entry(self, by_camera: Mapping[str, Density]) -> Density:
         """From arrays over the cameras' windows. Those of a camera that is left out are 0."""
@@ -82,9 +84,12 @@ class Fusion:
     def cells_within(self, left: float, right: float) -> slice:
         return slice(*np.searchsorted(self.cell_xy[:, 0], (left - CELL_M, right + CELL_M)))
 
-    def fuse(self, grids: Mapping[str, FloorGrid], people: Density, outvoted: Collection[str] = ()) -> FusedFloor:
+    def fuse(
+        self, grids: Mapping[str, FloorGrid], people: Density, sight: Density, outvoted: Collection[str]
+    ) -> FusedFloor:
         """`grids` has the newest of each camera that is not blind, and `people` all entries at one instant.
 
+        `sight` is the share of the people that each entry usually sees.
         An `outvoted` camera has been counting far fewer people than a neighbour, so the neighbour is preferred.
         """
         trust, sound = np.zeros(len(self._weight), np.float32), np.zeros(len(self._weight), bool)
@@ -93,20 +98,28 @@ class Fusion:
             trust[self.entries[camera]] = (
                 (OUTVOTED_WEIGHT if camera in outvoted else 1) if grid.sound else DOUBTED_WEIGHT
             )
-        lost = hidden = self.sum_by_cell(sound & self.adequate) == 0
+        usual = self._weight * np.clip((sight / FULL_SIGHT) ** SIGHT_POWER, BLIND_WEIGHT, 1)
+        adequate = self._adequate_with(sight)
+        lost = hidden = self.sum_by_cell(sound & adequate) == 0
         if shares := {camera: grid.hidden for camera, grid in grids.items() if grid.hidden is not None}:
             visible = 1 - self.by_entry(shares)
             trust *= np.maximum(visible, OUTVOTED_WEIGHT)
             sound &= visible > 0.5
-            hidden = self.sum_by_cell(sound & self.adequate) == 0
+            hidden = self.sum_by_cell(sound & adequate) == 0
 
-        weights = self._normalised(self._weight * trust)
+        weights = self._normalised(usual * trust)
         newest = self.sum_by_cell(weights * self.by_entry({camera: grid.people for camera, grid in grids.items()}))
-        missed = None if sound.all() else TAKEOVER_MARGIN * newest * self.sum_by_cell(self.usual_weights * ~sound)
+        missed = None if sound.all() else TAKEOVER_MARGIN * newest * self.sum_by_cell(self._normalised(usual) * ~sound)
         if spoilt := {camera: grid.missed for camera, grid in grids.items() if grid.missed is not None}:
             missed = self.sum_by_cell(weights * self.by_entry(spoilt)) + (0 if missed is None else missed)
         motion = self._fused_motion(grids, weights, newest)
         return FusedFloor(self.sum_by_cell(weights * people), newest, missed, lost, hidden & ~lost, weights, motion)
+
+    def _adequate_with(self, sight: Density) -> Mask:
+        """A camera cannot stand in for another in its own blind spot. Each cell keeps some adequate camera."""
+        seeing = self.adequate & (sight > MIN_SIGHT)
+        unseen = self.sum_by_cell(seeing) == 0
+        return np.where(unseen[self.cell_of_entry], self.adequate, seeing)
 
     def _fused_motion(self, grids: Mapping[str, FloorGrid], weights: Density, people: Density) -> Layers | None:
         if not (moving := {camera: grid.motion for camera, grid in grids.items() if grid.motion is not None}):

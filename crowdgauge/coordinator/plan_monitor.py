@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from counting.geometry.blind_spots import BlindSpots
 from counting.geometry.disagreement import Disagreement, Overlaps
 from counting.geometry.floor_grids import FloorGrid
 from counting.geometry.footprints import Footprint
@@ -25,7 +26,7 @@ class PlanMonitor:
         self.fusion = Fusion(footprints)
         self.grids: dict[str, FloorGrid] = {}  # the newest of each camera that is not blind
         self.counted_at = 0.0
-        self._overlaps = Overlaps(self.fusion)
+        self._overlaps, self._blind_spots = Overlaps(self.fusion), BlindSpots(self.fusion)
         self._recent: dict[str, deque[CameraReport]] = {camera: deque(maxlen=KEPT_GRIDS) for camera in footprints}
         self._stepped_at: float | None = None
 
@@ -48,8 +49,12 @@ class PlanMonitor:
         people = self.fusion.by_entry(
             {camera: _people_at(self._recent[camera], self.counted_at) for camera in self.grids}
         )
-        self._compare(people, sound, now)
-        return self.fusion.fuse(self.grids, people, {each.camera for each in self.disagreements if each.undercounts})
+        elapsed_s = 0 if self._stepped_at is None else min(now - self._stepped_at, LONGEST_STEP_S)
+        self._stepped_at = now
+        self._compare(people, sound, elapsed_s)
+        self._blind_spots.learn(people, sound, elapsed_s)
+        outvoted = {each.camera for each in self.disagreements if each.undercounts}
+        return self.fusion.fuse(self.grids, people, self._blind_spots.sight, outvoted)
 
     def _remember(self, reports: Mapping[str, CameraReport]) -> None:
         before, grids = self.grids, {}
@@ -68,12 +73,9 @@ class PlanMonitor:
                 recent.append(report)
         self.grids = grids
 
-    def _compare(self, people: Density, sound: set[str], now: float) -> None:
+    def _compare(self, people: Density, sound: set[str], elapsed_s: float) -> None:
         known = {frozenset((each.camera, each.other)) for each in self.disagreements}
-        self._overlaps.compare(
-            people, sound, 0 if self._stepped_at is None else min(now - self._stepped_at, LONGEST_STEP_S)
-        )
-        self._stepped_at = now
+        self._overlaps.compare(people, sound, elapsed_s)
         for each in self.disagreements:
             if frozenset((each.camera, each.other)) not in known:
                 log.warning("cameras disagree: %s", each)

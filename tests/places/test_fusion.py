@@ -130,6 +130,47 @@ def test_a_wall_keeps_a_camera_from_reporting_the_room_behind_it_as_empty():
     assert (counts[1].people, counts[1].cameras) == (pytest.approx(48, rel=0.03), ["inside"])
 
 
+class TestAPillarThatNobodyMasked:
+    """It hides the left half of the shared floor from the left camera."""
+
+    crowd = crowd_of(2, (6.5, 9), (13.5, 13))
+
+    @pytest.fixture
+    def rig(self):
+        return rig_of(TWINS, floor=SHARED, alerts={"critical": {"people": 45, "hold": 1, "clear_hold": 2}})
+
+    def watch(self, rig, crowd, seconds, without=()):
+        in_sight = at(crowd.floor_xy[crowd.floor_xy[:, 0] > 10])
+        for _ in range(seconds):
+            rig.see_heads("left", in_sight)
+            status = rig.watch(crowd, without=["left", *without])
+        return status
+
+    def test_is_learned_and_not_forgotten_while_the_floor_is_empty(self, rig):
+        assert self.watch(rig, self.crowd, 1).people < 0.8 * len(self.crowd.looks)
+        assert self.watch(rig, self.crowd, 15).people == pytest.approx(len(self.crowd.looks), rel=0.06)
+        self.watch(rig, at([]), 200)
+        assert self.watch(rig, self.crowd, 2).people == pytest.approx(len(self.crowd.looks), rel=0.06)
+
+    def test_gives_no_all_clear_when_the_other_camera_dies(self, rig):
+        assert self.watch(rig, self.crowd, 15).level == "critical"
+        del rig.reports["right"]
+        status = self.watch(rig, self.crowd, 30, without=["right"])
+        assert (status.level, status.people) == ("critical", None)
+
+    def test_is_unlearned_once_it_is_gone(self, rig):
+        self.watch(rig, self.crowd, 15)
+        rig.watch(self.crowd, 60)
+        del rig.reports["right"]
+        assert rig.watch(self.crowd, without=["right"]).people == pytest.approx(len(self.crowd.looks), rel=0.03)
+
+
+@pytest.mark.parametrize("cameras", [4, 6])
+def test_cameras_that_only_place_people_differently_learn_no_blind_spots(cameras):
+    found = [errors(cameras, "standing", seed, 40, None)[-1] for seed in (0, 1, 2)]
+    assert np.abs(found).mean() < 0.03
+
+
 def test_cameras_that_disagree_for_long_are_named_and_the_higher_count_is_used():
     rig, crowd = rig_of(TWINS, floor=SHARED), crowd_of(2, (7, 9), (13, 13))
 
@@ -139,7 +180,8 @@ def test_cameras_that_disagree_for_long_are_named_and_the_higher_count_is_used()
             status = rig.watch(crowd, without=["left"])
         return status.people, [(each.camera, each.other) for each in rig.areas.plans[PLAN].disagreements]
 
-    assert watch(30, crowd, 0.4) == (pytest.approx(34, abs=3), [])
+    assert watch(3, crowd, 0.4) == (pytest.approx(34, abs=3), [])
+    assert watch(27, crowd, 0.4)[1] == []
     assert watch(40, crowd, 0.4) == (pytest.approx(48, rel=0.04), [("left", "right")])
     assert "left counts 19 people where right counts 48" in str(rig.areas.plans[PLAN].disagreements[0])
     assert watch(100, at([]), 1)[1] == [("left", "right")]  # an empty floor proves nothing
