@@ -39,7 +39,8 @@ CROPS = Crops(size=192, near_head=0.3, photometric=0.1, tilt_degrees=2, bicubic=
 CROP_COUNT, ZOOMS = 9, (0.9, 1.1)
 SITE_GAINS = (0.9, 1.25)
 SPARED_SHARE, MIN_SPARED, MAX_SPARED, SPARED_RUN = 0.2, 4, 40, 2
-MEMORISED = 1.03  # frames that it has learned read higher than new ones
+# With too few labels to spare any, it learns its frames by heart, and they read higher than new ones.
+MEMORISED, MOST_KEPT_OF_FEW = 1.1, 0.5
 EXPORT_SHARE, MAX_EXPORT_S = 0.25, 20
 MIN_STEPS = 40  # however short the time, or busy the machine
 CALIBRATION_BATCHES = 8
@@ -89,7 +90,8 @@ def adapt(
         rehearsal.follow(report.step)
         progress(report.spent)
 
-    kept = interpolate_weights(average, original, data.checks)
+    plenty = _can_spare(data.site.labelled) or _can_spare(data.site.model_labelled)
+    kept = interpolate_weights(average, original, data.checks, 1 if plenty else MOST_KEPT_OF_FEW)
     log.info("%d steps taken, and %.0f%% of their change kept; exporting", state.step, 100 * kept)
     calibration: list[Rgb] = []
     for batch in map(batches, range(CALIBRATION_BATCHES)):
@@ -115,8 +117,7 @@ def _site_parts(site: SitePictures, sources: list[CropSource], stride: int, devi
 
 def _sources(site: SitePictures) -> tuple[list[CropSource], list[tuple[Rgb, float]]]:
     """People's labels give half of the crops, however few they are, and steer if there are enough of them."""
-    enough = round(SPARED_SHARE * len(site.labelled)) >= MIN_SPARED
-    if enough or len(site.labelled) > len(site.model_labelled):
+    if _can_spare(site.labelled) or len(site.labelled) > len(site.model_labelled):
         leading, other = site.labelled, site.model_labelled
     else:
         leading, other = site.model_labelled, site.labelled
@@ -130,13 +131,17 @@ def _split(labelled: Sequence[Sample]) -> tuple[Sequence[Sample], list[tuple[Rgb
     A network that is steered by frames that it has learned reads new ones a tenth low. Spared frames come in short
     runs, since neighbours are alike, and from all over the set, since any one stretch of time has a bias of its own.
     """
-    wanted = min(round(SPARED_SHARE * len(labelled)), MAX_SPARED)
-    if wanted < MIN_SPARED:
+    if not _can_spare(labelled):
         return labelled, [(load_fitted(each)[0], MEMORISED * len(each.heads_xy)) for each in labelled]
+    wanted = min(round(SPARED_SHARE * len(labelled)), MAX_SPARED)
     stretches = np.array_split(np.arange(len(labelled)), wanted // SPARED_RUN)
     spared = [labelled[index] for stretch in stretches for index in stretch[-SPARED_RUN:]]
     learned = [sample for sample in labelled if sample not in spared]
     return learned, [(load_fitted(each)[0], len(each.heads_xy)) for each in spared]
+
+
+def _can_spare(labelled: Sequence[Sample]) -> bool:
+    return round(SPARED_SHARE * len(labelled)) >= MIN_SPARED
 
 
 def _card(base: Bundle, site: SitePictures, state: TrainingState, kept: float) -> dict[str, Any]:

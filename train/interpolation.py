@@ -15,10 +15,10 @@ SHARES_KEPT = (1, 0.85, 0.7, 0.5, 0.3, 0.15)
 NEAR_RANGE, MIN_DISTANT, MAX_FALSE_POSITIVES = (0.965, 1.045), 0.97, 0.4
 
 
-def interpolate_weights(network: nn.Module, base: nn.Module, checks: Scenes) -> float:
+def interpolate_weights(network: nn.Module, base: nn.Module, checks: Scenes, most: float = 1) -> float:
     """Moves the weights back toward the base model's until packed and empty scenes read as they did.
 
-    Returns the share of the change that is kept.
+    Returns the share of the change that is kept, which is `most` at most.
     """
     if not checks.near:
         return 1
@@ -26,7 +26,7 @@ def interpolate_weights(network: nn.Module, base: nn.Module, checks: Scenes) -> 
         _mean_count(base, pictures) for pictures in (checks.near, checks.distant, checks.empty)
     )
     learned = copy.deepcopy(network.state_dict())
-    for share in SHARES_KEPT:
+    for share in (each for each in SHARES_KEPT if each <= most):
         blend = {name: was + share * (learned[name] - was) for name, was in base.state_dict().items()}
         network.load_state_dict(blend)
         if (

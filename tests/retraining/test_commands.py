@@ -8,6 +8,7 @@ import pytest
 import yaml
 from PIL import Image
 
+from counting.bundle import open_bundle
 from counting.registry import ModelRegistry
 from crowdgauge import Counter
 from crowdgauge.retraining.outcome import OutcomeLog
@@ -124,3 +125,4 @@ def test_adapt_writes_a_bundle_that_has_learned_the_site_and_downloads_nothing(t
         np.abs(Counter(model).count(unseen).people - len(heads)) for model in ("fast", tmp_path / "our site")
     )
     assert after < 0.8 * before
+    assert open_bundle(tmp_path / "our site").card["training"]["change_kept"] <= 0.5  # of so few labels

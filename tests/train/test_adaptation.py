@@ -50,6 +50,13 @@ def test_weights_go_back_until_other_scenes_read_as_they_did(people, kept):
     torch.testing.assert_close(network.people, base.people.lerp(ByKind(*people).people, kept))
 
 
+def test_no_more_of_a_harmless_change_is_kept_than_is_allowed():
+    checks = Scenes(*([np.full((1, 1, 3), kind, np.uint8)] for kind in range(3)))
+    network = ByKind(102, 1000, 0)
+    assert interpolate_weights(network, ByKind(100, 1000, 0), checks, most=0.5) == 0.5
+    assert network.people.tolist() == [101, 1000, 0]
+
+
 def test_a_distant_crowd_is_far_denser_than_the_hall_that_it_is_made_of(crowd):
     network = load_network(open_bundle("fast")).eval().requires_grad_(False)
     near, far = (network(torch.from_numpy(rgb)[None]).mean() for rgb in (fit(crowd.rgb), from_afar(crowd.rgb, 0.33)))
