@@ -1,11 +1,11 @@
 // A value over time, against its limits. A blind spell is a gap, not a line.
 
-import { useLayoutEffect, useRef } from "preact/hooks";
-import uPlot from "uplot";
+import { useLayoutEffect } from "preact/hooks";
 import { clockTime } from "../lib/format.js";
-import { useSize } from "../lib/hooks.js";
 import { html } from "../lib/html.js";
+import { axisStyle, colour, usePlot } from "../lib/plot.js";
 
+/** @import uPlot from "uplot" */
 /**
  * @typedef {object} ChartProps
  * @property {string} title
@@ -17,9 +17,6 @@ import { html } from "../lib/html.js";
  */
 
 const HEIGHT = 150;
-
-/** @param {string} name */
-const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 
 /** @param {uPlot} plot @param {ChartProps["limits"]} limits */
 function drawLimits(plot, limits) {
@@ -36,7 +33,7 @@ function drawLimits(plot, limits) {
 
 /** @param {{ current: ChartProps }} latest @returns {uPlot.Options} */
 function options(latest) {
-  const axis = { stroke: colour("muted"), font: "11px Inter, sans-serif", ticks: { show: false } };
+  const axis = axisStyle();
   const grid = { stroke: colour("line"), width: 1 };
   /** @param {number | null} highest */
   const top = (highest) => 1.15 * Math.max(1, highest ?? 0, ...latest.current.limits.map(({ limit }) => limit));
@@ -73,16 +70,7 @@ function options(latest) {
 
 /** @param {ChartProps} props */
 export function Chart(props) {
-  const ref = useRef(/** @type {HTMLElement | null} */ (null));
-  const plot = useRef(/** @type {uPlot | null} */ (null));
-  const latest = useRef(props);
-  latest.current = props;
-  const [width] = useSize(ref);
-  useLayoutEffect(() => {
-    plot.current = new uPlot(options(latest), [[], []], ref.current ?? undefined);
-    return () => plot.current?.destroy();
-  }, []);
-  useLayoutEffect(() => plot.current?.setSize({ width, height: HEIGHT }), [width]);
+  const { ref, plot } = usePlot(props, options, [[], []]);
   useLayoutEffect(() => plot.current?.setData([props.times, props.values]));
   return html`
     <figure class="chart">

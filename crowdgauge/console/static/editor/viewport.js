@@ -14,6 +14,9 @@ export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 /** @param {(axis: 0 | 1) => number} coordinate @returns {Point} */
 export const byAxis = (coordinate) => [coordinate(0), coordinate(1)];
 
+/** From the texts of a config. @param {string[]} pair @returns {Point} */
+export const pointOf = ([x, y]) => [Number(x), Number(y)];
+
 /** @param {Point} a @param {Point} b */
 export const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 

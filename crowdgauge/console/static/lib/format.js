@@ -66,3 +66,10 @@ export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1
 
 /** @param {string} text */
 export const sentence = (text) => capitalised(text) + (/[.?]$/.test(text) ? "" : ".");
+
+/** Such as zone-3. @param {string} stem @param {{ name: string }[]} others */
+export function freeName(stem, others) {
+  let number = others.length + 1;
+  while (others.some(({ name }) => name === `${stem}-${number}`)) number++;
+  return `${stem}-${number}`;
+}

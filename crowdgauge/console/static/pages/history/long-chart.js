@@ -1,10 +1,10 @@
 // One measure of a place over any span. Each step shows its worst value, and time that was not measured is shaded.
 
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import uPlot from "uplot";
 import { dateTime, duration } from "../../lib/format.js";
-import { useSize } from "../../lib/hooks.js";
 import { html } from "../../lib/html.js";
+import { axisStyle, colour, usePlot } from "../../lib/plot.js";
 import { useSite } from "../../lib/site.js";
 import { MEASURES } from "./places.js";
 
@@ -21,9 +21,6 @@ import { MEASURES } from "./places.js";
 const HEIGHT = 230;
 const DAY_S = 86400;
 const LINES = /** @type {const} */ (["last_week", "highest", "mean", "at_least", "warning", "critical"]);
-
-/** @param {string} name */
-const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 
 /** @param {uPlot} plot @param {Chart} chart */
 function shadeBlindTime(plot, { times, end, measured_share }) {
@@ -59,7 +56,7 @@ function tickLabel(time, apartS, timeZone) {
  * @param {(index: number | undefined) => void} onPoint @returns {uPlot.Options}
  */
 function options(latest, timeZone, onPoint) {
-  const axis = { stroke: colour("muted"), font: "11px Inter, sans-serif", ticks: { show: false } };
+  const axis = axisStyle();
   const steps = { paths: uPlot.paths.stepped?.({ align: 1, alignGaps: 1 }), points: { show: false } };
   /** @param {uPlot} plot */
   function zoom(plot) {
@@ -138,17 +135,9 @@ function Legend({ chart, figures, lastWeek, index }) {
 export function LongChart(props) {
   const { chart, figures, lastWeek, moment } = props;
   const { timezone } = useSite().site;
-  const ref = useRef(/** @type {HTMLElement | null} */ (null));
-  const plot = useRef(/** @type {uPlot | null} */ (null));
-  const latest = useRef(props);
-  latest.current = props;
   const [pointed, setPointed] = useState(/** @type {number | undefined} */ (undefined));
-  const [width] = useSize(ref);
-  useLayoutEffect(() => {
-    plot.current = new uPlot(options(latest, timezone, setPointed), dataOf(props), ref.current ?? undefined);
-    return () => plot.current?.destroy();
-  }, []);
-  useLayoutEffect(() => plot.current?.setSize({ width, height: HEIGHT }), [width]);
+  const [first] = useState(() => dataOf(props));
+  const { ref, plot, width } = usePlot(props, (latest) => options(latest, timezone, setPointed), first);
   useLayoutEffect(() => plot.current?.setData(dataOf(props)), [figures, lastWeek]);
   useLayoutEffect(() => {
     if (moment !== undefined) plot.current?.setCursor({ left: plot.current.valToPos(moment, "x"), top: 0 });

@@ -1,5 +1,7 @@
 // A plan and its areas while they are edited. Fields hold their text as typed, and the server judges it.
 
+import { pointOf } from "../../editor/viewport.js";
+import { freeName } from "../../lib/format.js";
 import { alertsFrom, alertsTo, filled } from "../setup/draft.js";
 import { requestOf } from "./saving.js";
 
@@ -10,8 +12,8 @@ import { requestOf } from "./saving.js";
 /** @typedef {{ tool: "ruler" | "wall" | "area", points: Point[] }} Sketch in metres */
 /** @typedef {{ width: string, walls: Point[][], areas: Area[], ruler?: Point[], length?: string, sketch?: Sketch }} PlanDraft */
 
-/** @param {string[][]} corners @returns {Point[]} */
-const pointsOf = (corners) => corners.map(([x, y]) => [Number(x), Number(y)]);
+/** @param {string[][]} corners */
+const pointsOf = (corners) => corners.map(pointOf);
 
 /** @param {StoredPlaces} stored @param {string} plan */
 const areasOn = ({ settings }, plan) => Object.entries(settings.areas).filter(([, area]) => area.plan === plan);
@@ -47,7 +49,8 @@ export function finished(draft, { tool, points }) {
   const done = { ...draft, sketch: undefined };
   if (tool === "ruler") return { ...done, ruler: points, length: "" };
   if (tool === "wall") return { ...done, walls: [...draft.walls, points] };
-  let number = draft.areas.length + 1;
-  while (draft.areas.some(({ name }) => name === `area-${number}`)) number++;
-  return { ...done, areas: [...draft.areas, { name: `area-${number}`, floor: points, alerts: alertsFrom({}) }] };
+  return {
+    ...done,
+    areas: [...draft.areas, { name: freeName("area", draft.areas), floor: points, alerts: alertsFrom({}) }],
+  };
 }

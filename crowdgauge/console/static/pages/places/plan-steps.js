@@ -8,14 +8,12 @@ import { classes, html } from "../../lib/html.js";
 import { link } from "../../lib/router.js";
 import { useSite } from "../../lib/site.js";
 import { TriedPlace } from "../history/limit-trial.js";
-import { describeLimits, LimitsForm } from "../setup/limits-form.js";
+import { describeLimits, KINDS, LimitsForm } from "../setup/limits-form.js";
 import { DrawingField } from "./drawing-file.js";
 
 /** @import { Alerts } from "../setup/draft.js" */
 /** @import { Area } from "./plan-draft.js" */
 /** @import { PlanSetup } from "./plan-setup.js" */
-
-const KINDS = ["walkway", "stairs", "queue"].map((kind) => [kind, kind]);
 
 /** @param {{ setup: PlanSetup }} props */
 function Scale({ setup: { draft, change, layout, frame, startSketch, dirty, replaceDrawing } }) {
@@ -68,7 +66,7 @@ function Walls({ setup: { draft, change, startSketch } }) {
   );
   return html`
     <${Panel} title="Walls">
-      <p class="hint">Draw each wall that a footprint passes through. Otherwise that camera reports the room behind it as empty. For a pillar, draw a mask in the camera's own set-up.</p>
+      <p class="hint">Draw each wall that a footprint passes through. Otherwise that camera is taken to see the room behind it. For a pillar, draw a mask in the camera's own set-up.</p>
       <div class="actions"><button type="button" onClick=${() => startSketch("wall")}>Draw a wall</button></div>
       <ul class="plan-list">${rows}</ul>
     <//>`;

@@ -1,13 +1,12 @@
 // The points by which a camera is placed: each is marked once in its picture, and once on the plan.
 
+import { pointOf } from "../../editor/viewport.js";
+
 /** @import { Point } from "../../editor/viewport.js" */
 /** @import { DrawnSettings } from "../../lib/api-types.d.ts" */
 /** @typedef {{ image?: Point, floor?: Point, measured?: Point }} Pair `measured` is from a calibration on no plan */
 
 export const [MIN_PAIRS, MAX_PAIRS] = [4, 20];
-
-/** @param {string[]} pair @returns {Point} */
-const pointOf = ([x, y]) => [Number(x), Number(y)];
 
 /** @param {number[][]} matrix */
 const determinant = ([[a, b, c], [d, e, f], [g, h, i]]) =>

@@ -3,6 +3,7 @@
 // A floor zone carries the calibration that it was drawn under. So it stays where it is in the picture, whatever
 // happens to the calibration, and gets its metres only when the draft becomes settings again.
 
+import { pointOf } from "../../editor/viewport.js";
 import { Refusal } from "../../lib/api.js";
 import { same } from "../../lib/same.js";
 import { carried, turnedPlane, turnedPoint } from "./geometry.js";
@@ -50,9 +51,6 @@ const mapValues = (record, change) =>
 /** @param {object} record */
 export const filled = (record) =>
   Object.fromEntries(Object.entries(record).filter(([, value]) => Object.keys(value?.trim?.() ?? value ?? "").length));
-
-/** @param {string[]} pair @returns {Point} */
-const pointOf = ([x, y]) => [Number(x), Number(y)];
 
 /** @param {[string, string]} sides @returns {[string, string][]} */
 const rectangle = ([width, depth]) => [

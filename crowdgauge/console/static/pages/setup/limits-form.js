@@ -12,6 +12,7 @@ import { SiteSettingsButton } from "./site-settings.js";
 
 /** @import { Alerts, Limit, Period } from "./draft.js" */
 
+export const KINDS = ["walkway", "stairs", "queue"].map((kind) => [kind, kind]);
 const DAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 const UNITS = { people: "People", density: "Peak per m²", ...MOTION_UNITS };
 const CLEAR_SHARE = 0.8;

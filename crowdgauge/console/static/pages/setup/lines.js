@@ -1,6 +1,8 @@
 // Counting lines in a draft. Each has an outline of two corners, so it follows the calibration as a zone does.
 
+import { pointOf } from "../../editor/viewport.js";
 import { Refusal } from "../../lib/api.js";
+import { freeName } from "../../lib/format.js";
 import { toFloor, toPicture } from "./geometry.js";
 
 /** @import { Handle } from "../../editor/picture-editor.js" */
@@ -13,7 +15,7 @@ import { toFloor, toPicture } from "./geometry.js";
 /** @param {Record<string, any> | undefined} stored @param {Plane | undefined} plane @returns {Draft["lines"]} */
 export function linesFrom(stored, plane) {
   const lines = Object.entries(stored ?? {}).map(([name, { floor, picture }]) => {
-    const corners = (floor ?? picture).map((/** @type {string[]} */ point) => point.map(Number));
+    const corners = (floor ?? picture).map(pointOf);
     return [`saved:${name}`, { name, outline: floor ? { corners, plane } : { corners } }];
   });
   return Object.fromEntries(lines);
@@ -34,10 +36,8 @@ export function linesTo(lines, placed) {
 
 /** @param {Draft} draft @param {Outline} outline @returns {Draft} */
 export function withLine(draft, outline) {
-  const names = Object.values(draft.lines).map((line) => line.name);
-  let number = names.length + 1;
-  while (names.includes(`line-${number}`)) number++;
-  return { ...draft, lines: { ...draft.lines, [`new:${performance.now()}`]: { name: `line-${number}`, outline } } };
+  const name = freeName("line", Object.values(draft.lines));
+  return { ...draft, lines: { ...draft.lines, [`new:${performance.now()}`]: { name, outline } } };
 }
 
 /** An end that lies behind the lens has no place. @param {Outline} outline */

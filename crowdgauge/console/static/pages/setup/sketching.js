@@ -1,6 +1,7 @@
 // The drawing tools: what each asks for, and what it makes of the clicked points.
 
 import { Refusal } from "../../lib/api.js";
+import { freeName } from "../../lib/format.js";
 import { alertsFrom } from "./draft.js";
 import { toFloor } from "./geometry.js";
 import { withLine } from "./lines.js";
@@ -37,10 +38,7 @@ export const isComplete = (sketch) => !promptOf(sketch);
 
 /** @param {Draft} draft @param {Outline} outline @returns {Draft} */
 function withZone(draft, outline) {
-  const names = Object.values(draft.zones).map((zone) => zone.name);
-  let number = names.length + 1;
-  while (names.includes(`zone-${number}`)) number++;
-  const zone = { name: `zone-${number}`, outline, alerts: alertsFrom({}) };
+  const zone = { name: freeName("zone", Object.values(draft.zones)), outline, alerts: alertsFrom({}) };
   return { ...draft, zones: { ...draft.zones, [`new:${performance.now()}`]: zone } };
 }
 

@@ -7,12 +7,10 @@ import { classes, html } from "../../lib/html.js";
 import { WHOLE_PICTURE } from "../../lib/zones.js";
 import { TriedPlace } from "../history/limit-trial.js";
 import { SAVED } from "./draft.js";
-import { describeLimits, LimitsForm } from "./limits-form.js";
+import { describeLimits, KINDS, LimitsForm } from "./limits-form.js";
 
 /** @import { Alerts, Zone } from "./draft.js" */
 /** @import { Setup } from "./setup.js" */
-
-const KINDS = ["walkway", "stairs", "queue"].map((kind) => [kind, kind]);
 
 /** @param {{ setup: Setup, id: string, name: string, title: string, alerts: Alerts, children: import("../../lib/html.js").Children }} props */
 function Card({ setup: { camera, selected, select, checked }, id, name, title, alerts, children }) {
