@@ -39,6 +39,7 @@ CROPS = Crops(size=192, near_head=0.3, photometric=0.1, tilt_degrees=2, bicubic=
 CROP_COUNT, ZOOMS = 9, (0.9, 1.1)
 SITE_GAINS = (0.9, 1.25)
 SPARED_SHARE, MIN_SPARED, MAX_SPARED, SPARED_RUN = 0.2, 4, 40, 2
+AIM = 1.05  # steered to its labels exactly, the exported model reads new frames low, which is the worse error
 # With too few labels to spare any, it learns its frames by heart, and they read higher than new ones.
 MEMORISED, MOST_KEPT_OF_FEW = 1.1, 0.5
 EXPORT_SHARE, MAX_EXPORT_S = 0.25, 20
@@ -137,7 +138,7 @@ def _split(labelled: Sequence[Sample]) -> tuple[Sequence[Sample], list[tuple[Rgb
     stretches = np.array_split(np.arange(len(labelled)), wanted // SPARED_RUN)
     spared = [labelled[index] for stretch in stretches for index in stretch[-SPARED_RUN:]]
     learned = [sample for sample in labelled if sample not in spared]
-    return learned, [(load_fitted(each)[0], len(each.heads_xy)) for each in spared]
+    return learned, [(load_fitted(each)[0], AIM * len(each.heads_xy)) for each in spared]
 
 
 def _can_spare(labelled: Sequence[Sample]) -> bool:
