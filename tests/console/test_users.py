@@ -11,7 +11,7 @@ from crowdgauge.cli.main import app
 from crowdgauge.config import passwords
 from crowdgauge.console.accounts import Account
 from crowdgauge.console.sessions import IDLE_S, LONGEST_S, Sessions
-from tests.console.person import PHONE, only_at
+from tests.console.person import LAPTOP, PHONE, only_at
 from tests.console.station import PASSWORD, TOKENS
 
 
@@ -54,6 +54,16 @@ def test_an_admin_signs_in_adds_changes_and_removes_a_user_and_signs_out(station
     person.sees(person.control("Sign in"))
     person.page.context.add_cookies([cookie])
     assert person.page.request.get(f"{person.url}/api/site").status == 401
+
+
+@only_at(LAPTOP)
+def test_a_change_to_the_config_does_not_take_the_keyboards_focus(station, person):
+    station.use({"cameras": {}})
+    person.visit(station, "users")
+    person.control("Remove vic").focus()
+    station.use({"cameras": {}})
+    expect(person.find(".brand")).to_have_text(station.saved()["name"])
+    expect(person.control("Remove vic")).to_be_focused()
 
 
 @only_at(PHONE)

@@ -77,8 +77,9 @@ def test_threads_share_a_counter_and_keep_their_own_results(counter, crowd):
 
 def test_one_count_is_made_before_threads_can_make_their_first_together(monkeypatch):
     """Two first calls into OpenVINO at once can deadlock. `benchmarks.starts` tries that hundreds of times."""
-    threads, density = [], cpu.CpuRuntime.density
-    monkeypatch.setattr(cpu.CpuRuntime, "density", lambda *given: threads.append(get_ident()) or density(*given))
+    threads, infer = [], cpu._infer
+    monkeypatch.setattr(cpu, "_infer", lambda *given: threads.append(get_ident()) or infer(*given))
+    cpu._make_first_inference.cache_clear()  # as in a new process
     Counter(runtime="cpu", precision="int8", parallel=True)
     assert threads == [get_ident()]
 

@@ -9,9 +9,10 @@ import { asRefusal } from "./api.js";
  * What `load` gives for this `key`. An answer for another key, or one from before a failure, is never shown.
  * @template T
  * @param {() => Promise<T>} load @param {unknown} key anything that JSON can hold
- * @param {{ everyMs?: number, afterMs?: number }} timing
+ * @param {{ everyMs?: number, afterMs?: number, revision?: unknown }} timing a new `revision` loads it again, and the
+ *   last answer stays meanwhile, so that no control vanishes from under the keyboard
  */
-export function useResource(load, key, { everyMs, afterMs = 0 } = {}) {
+export function useResource(load, key, { everyMs, afterMs = 0, revision } = {}) {
   const wanted = JSON.stringify(key);
   const [round, setRound] = useState(0);
   const [state, setState] = useState(/** @type {{ key?: string, data?: T, refusal?: Refusal }} */ ({}));
@@ -30,7 +31,7 @@ export function useResource(load, key, { everyMs, afterMs = 0 } = {}) {
       live = false;
       clearTimeout(timer);
     };
-  }, [wanted, round]);
+  }, [wanted, round, revision]);
   const { data, refusal } = state.key === wanted ? state : {};
   return { data, refusal, reload: () => setRound((last) => last + 1) };
 }

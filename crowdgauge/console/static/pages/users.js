@@ -36,7 +36,9 @@ function UserDialog({ user, first, onClose }) {
 
 export function UsersPage() {
   const { site } = useSite();
-  const { data, refusal, reload } = useResource(() => get("users"), [site.config_revision, site.disconnected]);
+  const { data, refusal, reload } = useResource(() => get("users"), site.disconnected ?? false, {
+    revision: site.config_revision,
+  });
   const [asking, setAsking] = useState(/** @type {{ user?: UserView, remove?: boolean } | undefined} */ (undefined));
   function close() {
     setAsking(undefined);

@@ -22,7 +22,8 @@ const LEVELS = Object.entries({ "": "Any", critical: "Critical", warning: "Warni
 const RESPONSES = Object.entries({ "": "Any", true: "Acknowledged", false: "Not acknowledged" });
 const SHORTEST_ZOOM_S = 120;
 
-const useIndex = () => useResource(() => get("history/places"), useSite().site.config_revision, { everyMs: 10_000 });
+const useIndex = () =>
+  useResource(() => get("history/places"), "places", { everyMs: 10_000, revision: useSite().site.config_revision });
 
 /** @param {string} page @param {URLSearchParams} query @returns {(change: Record<string, string>) => void} */
 const changer = (page, query) => (change) => go(link(page, "", { ...Object.fromEntries(query), ...change }));

@@ -28,7 +28,7 @@ export function FramesPage({ query }) {
   const { site } = useSite();
   const [view, setView] = useState({ state: query.get("state") ?? "waiting", camera: "", offset: 0 });
   const load = () => get("frames", { ...view, limit: PAGE });
-  const { data, refusal } = useResource(load, [view, site.config_revision], { everyMs: 5000 });
+  const { data, refusal } = useResource(load, view, { everyMs: 5000, revision: site.config_revision });
   const states = /** @type {const} */ (["waiting", "labelled", "skipped"]);
   const tabs = states.map((state) => [
     state,
