@@ -196,7 +196,8 @@ class _Process:
             self.tasks.append(own.through_redis())
             return None
         areas = AreaService(self._config, self.link, self.alerts, own, self._role.alone)
-        self.tasks.append(areas.task())
+        self.tasks += areas.tasks()
+        self._stack.callback(areas.save)
         self.metrics.register(PartCollector(area_metrics.METRICS, areas.samples))
         return areas
 

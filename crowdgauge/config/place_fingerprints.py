@@ -12,6 +12,14 @@ def of_view(camera: CameraConfig) -> str:
     )
 
 
+def of_placement(places: Places, camera: str) -> str:
+    """Where a camera hangs on its plan, and which cells it could see if it had no masks or walls."""
+    calibration = places.cameras[camera].calibration
+    assert calibration and calibration.plan
+    window = places.footprints[calibration.plan][camera].view.window
+    return fingerprints.digest(calibration.model_dump(include={"plan", "size", "height", "points"}), *window)
+
+
 def of_outline(places: Places, area: str) -> str:
     """What an area is, whatever it, its plan and its parts are called."""
     parts = (

@@ -13,6 +13,7 @@ from crowdgauge.clock import SYSTEM_CLOCK
 from crowdgauge.config.live import LiveConfig
 from crowdgauge.coordinator.area_metrics import area_samples
 from crowdgauge.coordinator.areas import SiteAreas
+from crowdgauge.coordinator.blind_spot_file import BlindSpotFile
 from crowdgauge.coordinator.floor_maps import floor_map
 from crowdgauge.coordinator.roster import complete_areas
 from crowdgauge.metrics import Sample
@@ -22,7 +23,7 @@ from crowdgauge.store.readings import FRESH_FOR_S
 from crowdgauge.store.reports import CameraReport, Demand, publish_demands, published_reports
 from crowdgauge.tasks import Task
 
-STEP_S = 1
+STEP_S, SAVE_EVERY_S = 1, 30
 
 
 class OwnCameras(Protocol):
@@ -39,13 +40,20 @@ class AreaService:
     ) -> None:
         self._config, self._link, self._alerts, self._own, self._alone = config, link, alerts, own, alone
         self._areas: SiteAreas | None = None
+        self._blind_spot_file = BlindSpotFile(config.site.data_dir)
         self._statuses: list[AreaStatus] = []
         self._maps: dict[str, FloorMap] = {}
         self._stepped_at = -math.inf
         self._lock = threading.Lock()
 
-    def task(self) -> Task:
-        return Task("fusing areas", self._step, STEP_S)
+    def tasks(self) -> list[Task]:
+        return [Task("fusing areas", self._step, STEP_S), Task("saving blind spots", self.save, SAVE_EVERY_S)]
+
+    def save(self) -> None:
+        with self._lock:
+            learned = self._areas.blind_spots() if self._areas else None
+        if learned is not None:
+            self._blind_spot_file.save(learned)
 
     def statuses(self) -> list[AreaStatus]:
         return complete_areas(self._config.site, self._statuses if self._is_fresh() else [], self._alerts.states())
@@ -71,7 +79,8 @@ class AreaService:
         if not (self._areas or site.plans or site.areas):
             return
         with self._lock:
-            areas = self._areas = self._areas or SiteAreas(site, self._alerts, SYSTEM_CLOCK)
+            areas = self._areas or SiteAreas(site, self._alerts, SYSTEM_CLOCK, self._blind_spot_file.load())
+            self._areas = areas
             if areas.site is not site:
                 areas.configure(site)
         reports = self._own.reports() if self._own else {}

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from datetime import datetime
 
+from counting.geometry.blind_spots import Evidence
 from counting.geometry.floor_areas import FloorArea
 from counting.geometry.fusion import FusedFloor
 from crowdgauge.alerts.store import AlertStore
@@ -19,21 +20,36 @@ from crowdgauge.store.reports import CameraReport, Demand
 
 
 class SiteAreas:
-    def __init__(self, site: Site, alerts: AlertStore, clock: Clock) -> None:
+    def __init__(self, site: Site, alerts: AlertStore, clock: Clock, blind_spots: Mapping[str, Evidence] = {}) -> None:
         self._alerts, self._clock = alerts, clock
         self.plans: dict[str, PlanMonitor] = {}
         self.floors: dict[str, FusedFloor] = {}  # of the last step
         self._monitors: dict[str, AreaMonitor] = {}
         self._pieces: dict[str, FloorArea] = {}
         self._places = Places({}, {}, {})
-        self.configure(site)
+        self._lay_out(site, blind_spots)
 
     def configure(self, site: Site) -> None:
         """Areas that stay keep their hold timers, and a plan is worked out again only if a footprint has changed."""
+        self._lay_out(site, self.blind_spots())
+
+    def blind_spots(self) -> dict[str, Evidence]:
+        """By the cameras' placements, so that they outlast a rename and not a new calibration."""
+        return {
+            place_fingerprints.of_placement(self._places, camera): evidence
+            for plan in self.plans.values()
+            for camera, evidence in plan.blind_spots.evidence().items()
+        }
+
+    def _lay_out(self, site: Site, blind_spots: Mapping[str, Evidence]) -> None:
         before, places, plans, pieces = self._places, site.places, {}, {}
         for name, footprints in places.footprints.items():
-            kept = name in self.plans and self.plans[name].fusion.footprints == footprints
-            plans[name] = self.plans[name] if kept else PlanMonitor(footprints)
+            if name in self.plans and self.plans[name].fusion.footprints == footprints:
+                plans[name] = self.plans[name]
+                continue
+            placements = {camera: place_fingerprints.of_placement(places, camera) for camera in footprints}
+            known = {camera: blind_spots[key] for camera, key in placements.items() if key in blind_spots}
+            plans[name] = PlanMonitor(footprints, known)
         for name, area in places.areas.items():
             if area.plan and places.area_cameras[name]:
                 kept = (

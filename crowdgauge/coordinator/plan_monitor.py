@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from counting.geometry.blind_spots import BlindSpots
+from counting.geometry.blind_spots import BlindSpots, Evidence
 from counting.geometry.disagreement import Disagreement, Overlaps
 from counting.geometry.floor_grids import FloorGrid
 from counting.geometry.footprints import Footprint
@@ -22,11 +22,11 @@ LONGEST_STEP_S = 5
 
 
 class PlanMonitor:
-    def __init__(self, footprints: Mapping[str, Footprint]) -> None:
+    def __init__(self, footprints: Mapping[str, Footprint], blind_spots: Mapping[str, Evidence]) -> None:
         self.fusion = Fusion(footprints)
         self.grids: dict[str, FloorGrid] = {}  # the newest of each camera that is not blind
         self.counted_at = 0.0
-        self._overlaps, self._blind_spots = Overlaps(self.fusion), BlindSpots(self.fusion)
+        self._overlaps, self.blind_spots = Overlaps(self.fusion), BlindSpots(self.fusion, blind_spots)
         self._recent: dict[str, deque[CameraReport]] = {camera: deque(maxlen=KEPT_GRIDS) for camera in footprints}
         self._stepped_at: float | None = None
 
@@ -52,9 +52,9 @@ class PlanMonitor:
         elapsed_s = 0 if self._stepped_at is None else min(now - self._stepped_at, LONGEST_STEP_S)
         self._stepped_at = now
         self._compare(people, sound, elapsed_s)
-        self._blind_spots.learn(people, sound, elapsed_s)
+        self.blind_spots.learn(people, sound, elapsed_s)
         outvoted = {each.camera for each in self.disagreements if each.undercounts}
-        return self.fusion.fuse(self.grids, people, self._blind_spots.sight, outvoted)
+        return self.fusion.fuse(self.grids, people, self.blind_spots.sight, outvoted)
 
     def _remember(self, reports: Mapping[str, CameraReport]) -> None:
         before, grids = self.grids, {}

@@ -1,11 +1,19 @@
 """Overlapping cameras as one floor. Each camera reports the true heads, so every error is the fusion's."""
 
+import shutil
+import time
 from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from benchmarks.areas import errors
+from crowdgauge.config.live import LiveConfig
+from crowdgauge.coordinator.area_service import AreaService
+from crowdgauge.coordinator.areas import SiteAreas
+from crowdgauge.coordinator.blind_spot_file import BlindSpotFile
 from crowdgauge.simulator.floor_plan import SHAPE, standing_crowd, true_density
 from crowdgauge.simulator.overlapping import PLAN, pinholes
 from crowdgauge.simulator.people import Crowd, random_look
@@ -15,6 +23,7 @@ from tests.support.plan_rig import PlanRig, people_in, plan_settings
 PAIR = pinholes(2)  # they face each other, and share the floor from y = 12.2 to 15.8
 TWINS = {"left": PinholeCamera((8, 2, 8), (10, 11), 80), "right": PinholeCamera((12, 2, 8), (10, 11), 80)}
 SHARED = [(6, 8), (14, 8), (14, 14), (6, 14)]  # which each of the twins sees well
+WALL = [(2, 17), (18, 17)]  # behind that floor
 
 
 def rig_of(cameras, errors=None, **area):
@@ -157,6 +166,36 @@ class TestAPillarThatNobodyMasked:
         del rig.reports["right"]
         status = self.watch(rig, self.crowd, 30, without=["right"])
         assert (status.level, status.people) == ("critical", None)
+
+    def test_gives_none_after_a_restart_either(self, rig, tmp_path):
+        self.watch(rig, self.crowd, 15)
+        BlindSpotFile(tmp_path).save(rig.areas.blind_spots())
+        rig.areas = SiteAreas(rig.site, rig.alerts, rig.clock, BlindSpotFile(tmp_path).load())
+        del rig.reports["right"]
+        status = self.watch(rig, self.crowd, 30, without=["right"])
+        assert (status.level, status.people) == ("critical", None)
+
+    @pytest.mark.parametrize(("error_m", "kept"), [(0, True), (0.1, False)])
+    def test_outlasts_a_new_wall_but_not_a_new_calibration(self, rig, error_m, kept):
+        self.watch(rig, self.crowd, 15)
+        rig.configure(plan_settings(TWINS, [error_m, 0], floor=SHARED) | {"plans": {PLAN: {"walls": [WALL]}}})
+        assert (self.watch(rig, self.crowd, 1).people > 0.9 * len(self.crowd.looks)) is kept
+
+    def test_a_running_site_opens_a_file_of_format_1_and_keeps_it(self, rig, link, tmp_path):
+        shutil.copy(Path(__file__).with_name("blind-spots-format-1.npz"), tmp_path / "blind-spots.npz")
+        rig.clock.seconds = time.monotonic()
+        self.watch(rig, self.crowd, 1, without=["right"])
+        own = SimpleNamespace(reports=lambda: rig.reports, follow=lambda _: None)
+        config = LiveConfig(rig.site.model_copy(update={"data_dir": tmp_path}))
+        service = AreaService(config, link, rig.alerts, own, alone=True)
+        for task in service.tasks():
+            task.work()
+        [status] = service.statuses()
+        assert (status.people, status.people_at_least > 20, len(BlindSpotFile(tmp_path).load())) == (None, True, 2)
+
+    def test_is_learned_again_if_its_file_is_damaged(self, tmp_path, caplog):
+        (tmp_path / "blind-spots.npz").write_bytes(b"PK\3\4 cut short")
+        assert (BlindSpotFile(tmp_path).load(), "cannot be read" in caplog.text) == ({}, True)
 
     def test_is_unlearned_once_it_is_gone(self, rig):
         self.watch(rig, self.crowd, 15)
