@@ -8,7 +8,7 @@ demo: .venv/base
 	$(BIN)/crowdgauge demo
 
 test: .venv/test
-	$(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest -n 5 --dist loadgroup --no-loadscope-reorder
 
 lint: .venv/lint node_modules
 	$(BIN)/ruff check .

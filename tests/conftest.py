@@ -12,16 +12,35 @@ from crowdgauge.store.link import RedisLink
 from tests.support.cameras import scene
 from tests.support.servers import RedisServer
 
-SLOWEST_FIRST = ("system", "retraining", "console", "train")
+# The longest of the tests that only compute. Each group goes to one process, which runs it at a low priority. They use
+# what the tests of running sites leave, and those then take less time, all of which costs counting and drawing.
+COMPUTING = {
+    "retraining": ("retraining/", "counting/", "dashboards/"),
+    "training": ("train/", "crowdgauge/test_spoilt_pictures", "crowdgauge/test_lasting_changes", "ingest/test_health"),
+}
+LOW_PRIORITY = 6
+SLOWEST_FIRST = ("system/", "console/")
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
+def computing_group(item):
+    path = item.nodeid.removeprefix("tests/")
+    return next((group for group, starts in COMPUTING.items() if path.startswith(starts)), None)
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Files are handed out in this order, so the long ones start first and the short ones fill the gaps at the end."""
-    order = {folder: place for place, folder in enumerate(SLOWEST_FIRST)}
-    items.sort(key=lambda item: order.get(item.path.parent.name, len(order)))
+    """Other files are handed out singly. The long ones start first, and the short ones fill the gaps at the end."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(computing_group(item) or item.path.parent.name + item.path.stem))
+    items.sort(key=lambda item: (not computing_group(item), not item.nodeid.startswith(SLOWEST_FIRST, len("tests/"))))
+
+
+def pytest_runtest_setup(item):
+    if computing_group(item) and "PYTEST_XDIST_WORKER" in os.environ:
+        os.nice(max(LOW_PRIORITY - os.nice(0), 0))
 
 
 def pytest_collection_finish():

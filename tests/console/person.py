@@ -145,8 +145,9 @@ class Person:
 
     def _tab_to(self, target):
         expect(target).to_be_enabled()
+        element = target.element_handle()  # finding it anew at each key would cost far more than the key
         for _ in range(150):
-            if not (key := target.evaluate(TAB_TOWARDS)):
+            if not (key := element.evaluate(TAB_TOWARDS)):
                 return
             self.page.keyboard.press(key)
         raise AssertionError(f"Tab does not reach {target}")

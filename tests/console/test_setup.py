@@ -15,7 +15,7 @@ from tests.console.station import ADMIN, answer
 from tests.support.cameras import LENS, MjpegCamera
 from tests.support.needs import need_data
 from tests.support.processes import wait_for
-from tests.support.product import crowdgauge
+from tests.support.product import invoke
 
 RECTANGLE = [(7, 12), (13, 12), (13, 19), (7, 19)]
 MIDDLE = [(8, 13), (12, 13), (12, 18), (8, 18)]
@@ -78,7 +78,7 @@ def test_an_installer_goes_from_an_address_to_an_acknowledged_density_alert(stat
     assert (station.metric("zone_alert_level", camera=name, zone="middle"), camera.connections) == (2, 1)
     assert station.config.read_text().startswith("# our station\n")
     assert len(station.saved(name)["masks"]) == 1
-    areas = json.loads(crowdgauge("check", station.config, "--json").stdout)["cameras"][name]["zones"]
+    areas = json.loads(invoke("check", station.config, "--json").stdout)["cameras"][name]["zones"]
     assert areas["middle"]["area_m2"] == pytest.approx(20, rel=0.05)
 
 

@@ -21,7 +21,7 @@ from crowdgauge.cli.sections import SECTIONS
 from crowdgauge.simulator.clip import CameraKind, write_clip
 from tests.support.clips import numbered_clip
 from tests.support.needs import need_data, need_program
-from tests.support.product import COMMAND, crowdgauge
+from tests.support.product import COMMAND, crowdgauge, invoke
 
 SMALL = ("--input-pixels", 256 * 192)
 
@@ -59,19 +59,19 @@ def test_a_black_blank_or_blurred_picture_is_unusable_and_not_nobody(tmp_path, c
     spoilt = {"dark": 0 * crowd.rgb, "covered": 0 * crowd.rgb + 130, "blurred": cv2.GaussianBlur(crowd.rgb, (0, 0), 5)}
     for reason, rgb in spoilt.items():
         Image.fromarray(rgb).save(tmp_path / f"{reason}.png")
-    rows = lines(crowdgauge("count", ".", "--json", "--csv", "out.csv", cwd=tmp_path))
+    rows = lines(invoke("count", ".", "--json", "--csv", "out.csv", cwd=tmp_path))
     assert [(row["source"], row["people"], row["unusable"]) for row in rows] == [
         (f"{reason}.png", None, reason) for reason in sorted(spoilt)
     ]
     assert [row["people"] for row in csv.DictReader((tmp_path / "out.csv").read_text().splitlines())] == [""] * 3
-    assert crowdgauge("count", "dark.png", cwd=tmp_path).stdout == "dark.png: unusable (dark)\n"
+    assert invoke("count", "dark.png", cwd=tmp_path).stdout == "dark.png: unusable (dark)\n"
 
 
 @pytest.mark.parametrize("rotate", [90, 180, 270])
 def test_probe_says_how_to_turn_a_camera(tmp_path, rotate):
     rgb = np.rot90(read_picture(need_data("Mall/frames/seq_000001.jpg")), rotate // 90).copy()
     write_clip(tmp_path / "c.mp4", [rgb] * 3, CameraKind(Size(*rgb.shape[1::-1]), mbps=20))
-    said = crowdgauge("probe", tmp_path / "c.mp4").stdout
+    said = invoke("probe", tmp_path / "c.mp4").stdout
     assert "people:    unknown" in said
     assert said.endswith(f"    rotate: {rotate}\n")
 
@@ -86,10 +86,10 @@ def test_a_folder_that_may_not_be_read_is_reported_and_the_rest_counted(tmp_path
 
 def test_a_video_gives_a_line_for_each_frame_or_for_the_asked_rate(tmp_path):
     clip = numbered_clip(tmp_path / "c.mp4", 30, tuning="bframes=2")
-    assert [(row["frame"], row["time"]) for row in lines(crowdgauge("count", clip, "--json", *SMALL))] == [
+    assert [(row["frame"], row["time"]) for row in lines(invoke("count", clip, "--json", *SMALL))] == [
         (n, round(n / 25, 3)) for n in range(30)
     ]
-    assert [row["frame"] for row in lines(crowdgauge("count", clip, "--json", "--fps", 2, *SMALL))] == [0, 13, 25]
+    assert [row["frame"] for row in lines(invoke("count", clip, "--json", "--fps", 2, *SMALL))] == [0, 13, 25]
 
 
 def test_a_phone_video_is_turned_upright(tmp_path, crowd):
@@ -102,7 +102,7 @@ def test_a_phone_video_is_turned_upright(tmp_path, crowd):
         for packet in (packet for packet in source.demux() if packet.size):
             packet.stream = stream
             target.mux(packet)
-    assert lines(crowdgauge("count", tmp_path / "phone.mp4", "--json"))[0]["people"] == pytest.approx(
+    assert lines(invoke("count", tmp_path / "phone.mp4", "--json"))[0]["people"] == pytest.approx(
         len(crowd.heads_xy), rel=0.12
     )
 
@@ -136,7 +136,7 @@ def test_a_terminal_gets_a_progress_bar_and_a_pipe_only_results(tmp_path):
 )
 def test_bad_input_gets_one_message_and_status_2(tmp_path, arguments, cause):
     (tmp_path / "site.yaml").write_text("cameras: {}\n")
-    done = crowdgauge(*arguments, cwd=tmp_path)
+    done = invoke(*arguments, cwd=tmp_path)
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr
 
@@ -161,7 +161,7 @@ def test_help_loads_nothing_heavy():
 
 
 def test_simulated_scenes_can_be_scored_without_torch(tmp_path):
-    crowdgauge("simulate", tmp_path / "scenes", "--frames", 5, "--seed", 4)
+    invoke("simulate", tmp_path / "scenes", "--frames", 5, "--seed", 4)
     (tmp_path / "torch.py").write_text("raise ImportError")
     [scores] = lines(crowdgauge("evaluate", "scenes", "--split", "all", "--json", cwd=tmp_path))
     listed = [int(line.split()[-1]) for line in (tmp_path / "scenes/all_list.txt").read_text().splitlines()]
@@ -172,7 +172,7 @@ def test_simulated_scenes_can_be_scored_without_torch(tmp_path):
 def test_an_imported_list_is_a_valid_config(tmp_path):
     (tmp_path / "list.csv").write_text("name,host,vendor,username,password\ngate,192.0.2.1,dahua,me,hunter#2\n")
     imported, checked = (
-        crowdgauge(*each, cwd=tmp_path) for each in (["cameras", "import", "list.csv"], ["check", "crowdgauge.yaml"])
+        invoke(*each, cwd=tmp_path) for each in (["cameras", "import", "list.csv"], ["check", "crowdgauge.yaml"])
     )
     assert "gate: rtsp://192.0.2.1" in checked.stdout
     assert "hunter" not in imported.stdout + checked.stdout
@@ -195,5 +195,5 @@ def test_bench_gives_fewer_cameras_for_higher_rates():
 
 def test_help_lists_every_command_once_with_watching_first_and_gives_the_version():
     assert sorted(name for names in SECTIONS.values() for name in names) == sorted(get_command(app).commands)
-    assert crowdgauge("--help").stdout.partition("Watching a site:\n")[2].split()[0] == "demo"
+    assert invoke("--help").stdout.partition("Watching a site:\n")[2].split()[0] == "demo"
     assert crowdgauge("--version").stdout == f"crowdgauge {version('crowdgauge')}\n"

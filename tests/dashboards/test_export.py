@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from tests.support.needs import need_program
-from tests.support.product import crowdgauge
+from tests.support.product import invoke
 
 RECEIVER = "https://hooks.example/T0/s3cret"
 ALERTMANAGER, RULES = "alertmanager/alertmanager.yml", "prometheus/rules.yml"
@@ -17,7 +17,7 @@ ALERTMANAGER, RULES = "alertmanager/alertmanager.yml", "prometheus/rules.yml"
 
 def export(folder, *options, receiver="", **variables):
     environment = os.environ | {"CROWDGAUGE_RECEIVER_URL": receiver} | variables
-    return crowdgauge("monitoring", "export", folder, *options, env=environment)
+    return invoke("monitoring", "export", folder, *options, env=environment)
 
 
 def tool(name, *arguments):

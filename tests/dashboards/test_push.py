@@ -9,7 +9,7 @@ from tests.dashboards.json_server import JsonServer
 from tests.dashboards.schema import ContactPoint, Dataquery, Rule, RuleGroup, TypeThreshold, encoded, faults
 from tests.support.needs import need_module
 from tests.support.processes import free_port
-from tests.support.product import crowdgauge
+from tests.support.product import invoke
 
 need_module("grafana_client")
 
@@ -60,7 +60,7 @@ def grafana():
 
 def push(url, *options, token=TOKEN, receiver="https://pager.example/s3cret"):
     environment = os.environ | {"GRAFANA_TOKEN": token, "CROWDGAUGE_RECEIVER_URL": receiver}
-    done = crowdgauge("monitoring", "push", "--url", url, *options, env=environment)
+    done = invoke("monitoring", "push", "--url", url, *options, env=environment)
     assert "s3cret" not in done.stdout + done.stderr
     return done
 

@@ -6,7 +6,7 @@ import yaml
 
 from tests.deploy.kubernetes import api_server
 from tests.support.needs import ROOT, need_program
-from tests.support.product import crowdgauge
+from tests.support.product import invoke
 
 CAMERAS = {"platform 4: {{ east }}": {"url": "rtsp://192.0.2.31/1", "alerts": {"warning": {"people": 300}}}}
 SMALLEST = {"image": "registry.example/crowdgauge:cpu", "existingSecret": "site", "config": {"cameras": CAMERAS}}
@@ -84,7 +84,7 @@ def test_the_config_is_valid_with_the_variables_that_a_pod_is_given(values, tmp_
     config = rendered(values, "ConfigMap")[0]["data"]["site.yaml"]
     (tmp_path / "site.yaml").write_text(config)
     given = {each["name"]: each.get("value") or SECRET[each["name"]] for each in containers(values)[-1]["env"]}
-    done = crowdgauge("check", tmp_path / "site.yaml", env=os.environ | given)
+    done = invoke("check", tmp_path / "site.yaml", env=os.environ | given)
     assert done.returncode == 0 and next(iter(CAMERAS)) in done.stdout, done.stderr
     assert ("redis" in yaml.safe_load(config)) == ("shards" in values)
 

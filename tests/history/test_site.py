@@ -14,7 +14,7 @@ from crowdgauge.config.site import load_site
 from crowdgauge.store.connection import visit
 from tests.support.cameras import MjpegCamera
 from tests.support.processes import wait_for
-from tests.support.product import QUICK, Site, crowdgauge
+from tests.support.product import QUICK, Site, crowdgauge, invoke
 
 TOKEN = "a-viewer-token-0123"
 
@@ -33,7 +33,7 @@ def refusal(site, path, **options):
 
 
 def measured(config):
-    lines = crowdgauge("history", config, "--json", "--from", "10m", "--step", "10s").stdout.splitlines()
+    lines = invoke("history", config, "--json", "--from", "10m", "--step", "10s").stdout.splitlines()
     return {row["time"]: row for row in map(json.loads, lines) if row["max"] is not None}
 
 
@@ -62,7 +62,7 @@ def test_a_site_keeps_its_past_through_a_kill_a_backup_and_a_move_to_another_mac
 
             (old / "crowdgauge-data" / "something-new.bin").write_bytes(b"kept")
             assert crowdgauge("backup", site.config, backup).returncode == 0
-            assert "the site is running" in crowdgauge("restore", site.config, backup).stderr
+            assert "the site is running" in invoke("restore", site.config, backup).stderr
             site.process.send_signal(signal.SIGKILL)
             with visit(load_site(site.config)) as redis:
                 published = [json.loads(entry[b"json"]) for _, entry in redis.xrange("crowdgauge:readings:=gate")]
@@ -90,5 +90,5 @@ def test_a_site_keeps_its_past_through_a_kill_a_backup_and_a_move_to_another_mac
         middle = archive.getinfo("data/history.sqlite").header_offset + 5000
     for damaged in (whole[:-100], whole[:middle] + b"damage" + whole[middle + 6 :], b""):
         backup.write_bytes(damaged)
-        assert "Nothing was changed" in crowdgauge("restore", moved, backup).stderr
+        assert "Nothing was changed" in invoke("restore", moved, backup).stderr
     assert measured(moved) == before

@@ -21,7 +21,7 @@ from tests.console.station import answer
 from tests.support.cameras import MjpegCamera
 from tests.support.plan_rig import people_in, plan_settings
 from tests.support.processes import wait_for
-from tests.support.product import QUICK, Site, crowdgauge
+from tests.support.product import QUICK, Site, invoke
 from tests.support.receiver import Webhook
 
 PAIR = pinholes(2)
@@ -78,7 +78,7 @@ def test_an_area_across_two_shards_outlives_a_camera_and_its_coordinator(tmp_pat
 
         first.kill()
         wait_for(lambda: answer(second, "/api/plan/floor?plan=hall") == 503, every=1)
-        area = json.loads(crowdgauge("status", first.config, "--json").stdout)["areas"]["area"]
+        area = json.loads(invoke("status", first.config, "--json").stdout)["areas"]["area"]
         assert (area["level"], area["measured"]) == ("critical", False)
         answer(second, "/api/site")
         assert [(each["level"], each["measured"]) for each in json.loads(second.said)["areas"]] == [("critical", False)]

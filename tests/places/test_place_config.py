@@ -22,7 +22,7 @@ from crowdgauge.notifications.filters import covers
 from crowdgauge.simulator.overlapping import PLAN, calibration_settings, pinholes, shifts
 from crowdgauge.simulator.pinhole import PinholeCamera
 from tests.support.plan_rig import plan_settings
-from tests.support.product import crowdgauge
+from tests.support.product import invoke
 
 PAIR = pinholes(2)
 LEFT, RIGHT = [[0, 0], [0.5, 0], [0.5, 1], [0, 1]], [[0.5, 0], [1, 0], [1, 1], [0.5, 1]]
@@ -88,7 +88,7 @@ def test_parts_that_only_touch_or_lie_on_other_floors_may_be_added(areas):
 def test_check_states_the_floor_that_no_camera_sees(tmp_path):
     path = tmp_path / "site.yaml"
     path.write_text(json.dumps(config(far=piece(100, 110), wide=piece(10, 30), both={"areas": ["west", "east"]})))
-    done = crowdgauge("check", path, "--json")
+    done = invoke("check", path, "--json")
     assert json.loads(done.stdout)["areas"]["both"] == {"area_m2": 72, "uncovered_m2": 0, "cameras": ["camera-1"]}
     assert "areas.far: no camera sees any of it" in done.stderr
     assert re.search(r"areas.wide: no camera sees [56]\d m² of it", done.stderr)

@@ -12,6 +12,7 @@ from PIL import Image
 
 from counting.bundle import open_bundle
 from counting.pictures import read_picture, to_jpeg
+from counting.sizing import Size
 from crowdgauge import Counter
 from crowdgauge.config.site import site_from
 from crowdgauge.retraining.frame_store import KeptFrame, frame_id
@@ -20,7 +21,7 @@ from crowdgauge.retraining.second_opinion import compare_with_teacher, read_gaps
 from crowdgauge.retraining.teaching import read_site_pictures, trusted_model_labels
 from crowdgauge.simulator.clip import CameraKind, write_clip
 from tests.support.needs import need_data, need_module
-from tests.support.product import Site, crowdgauge
+from tests.support.product import Site, crowdgauge, invoke
 from tests.support.site_frames import SIZE, thermal_frames
 from train.data.datasets import read_dataset
 from train.teacher.runtime import teacher_bundle
@@ -78,14 +79,15 @@ def test_without_its_backbone_the_teacher_says_where_to_put_it(tmp_path, crowd):
     need_module("torch")
     Image.fromarray(crowd.rgb).save(tmp_path / "a.png")
     offline = os.environ | {"CROWDGAUGE_BACKBONE_DIR": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
-    done = crowdgauge("count", tmp_path / "a.png", "--model", "teacher", env=offline)
+    done = invoke("count", tmp_path / "a.png", "--model", "teacher", env=offline)
     assert (done.returncode, f"{tmp_path}/model.safetensors" in done.stderr) == (2, True)
 
 
 def test_adapt_takes_a_plain_video_and_leaves_out_what_cannot_be_counted(tmp_path):
     need_module("torch")
     (rgb, heads), clip = thermal_frames(1)[0], tmp_path / "site.mp4"
-    write_clip(clip, [255 - rgb] * 2 + [0 * rgb] * 2, CameraKind(SIZE, fps=1))
+    rgb, heads = rgb[:128, 128:256], heads[((heads - (128, 0)) // 128 == 0).all(axis=1)]  # one window, once enlarged
+    write_clip(clip, [255 - rgb] * 2 + [0 * rgb] * 2, CameraKind(Size(128, 128), fps=1))
     found = read_site_pictures(clip, "train", None, Counter(), tmp_path, deadline=0)
     assert [len(sample.heads_xy) for sample in found.model_labelled] == [pytest.approx(len(heads), rel=0.25)]
     assert not found.labelled
@@ -96,14 +98,16 @@ def test_labels_in_an_unknown_layout_are_refused_and_not_replaced_by_the_teacher
     Image.fromarray(crowd.rgb).save(deep / "a.png")
     (deep / "a.json").write_text("{}")
     assert (
-        "no labelled pictures in a known layout"
-        in crowdgauge("adapt", tmp_path / "data", "--out", tmp_path / "b").stderr
+        "no labelled pictures in a known layout" in invoke("adapt", tmp_path / "data", "--out", tmp_path / "b").stderr
     )
 
 
 def test_a_site_with_no_labels_is_retrained_and_gets_a_second_opinion(frame_store):
     need_module("torch")
-    kept = keep_all(frame_store, thermal_frames(14)[4:])  # the four held out have people enough for a second opinion
+    frames = thermal_frames(14)[4:]  # the four held out have people enough for a second opinion
+    kept = keep_all(frame_store, frames)
+    for frame, (_, heads) in zip(kept[:6], frames, strict=False):
+        frame_store.model_label(frame.id, heads)  # as if on an earlier night
     site = site_from({"data_dir": frame_store.path.parent, "cameras": {"c": "rtsp://192.0.2.1/"}})
     outcome = retrain(site, minutes=0.01)
     assert (outcome.result, outcome.reason.partition(" teacher")[0]) == (
@@ -111,6 +115,7 @@ def test_a_site_with_no_labels_is_retrained_and_gets_a_second_opinion(frame_stor
         "model-labelled frames: mean difference from the",
     )
     card = (bundle := open_bundle(next((site.data_dir / "models").glob("[!.]*/")))).card
+    assert frame_store.model_labels().keys() == {frame.id for frame in kept}
     assert set(card["site_frames"]) == {frame.id for frame in kept if not frame.held_out}
     assert (frame_store.labels(), abs(read_gaps(site.data_dir, bundle.version)["c"]) < 0.2) == ({}, True)
     assert retrain(site, minutes=0.01).reason == "no label is new"

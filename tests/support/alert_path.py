@@ -8,7 +8,7 @@ from tests.dashboards.json_server import JsonServer
 from tests.support.cameras import MjpegCamera
 from tests.support.needs import need_program
 from tests.support.processes import Program, free_port, wait_for
-from tests.support.product import QUICK, Site, crowdgauge
+from tests.support.product import QUICK, Site, invoke
 from tests.support.servers import PrometheusServer
 
 CAMERA = 'gate "4" + east'
@@ -43,7 +43,7 @@ def alert_path(folder, rgb, redis_server):
         site = Site(folder, settings | {"cameras": {CAMERA: {"url": camera.url, "fps": 1, "alerts": limits}}})
         urls = {"CROWDGAUGE_RECEIVER_URL": f"{receiver.url}/alerts", "CROWDGAUGE_HEARTBEAT_URL": f"{receiver.url}/beat"}
         addresses = f"--worker=127.0.0.1:{site.port}", f"--alertmanager=127.0.0.1:{port}", f"--console-url={site.url}"
-        crowdgauge("monitoring", "export", folder, *addresses, env=os.environ | urls)
+        invoke("monitoring", "export", folder, *addresses, env=os.environ | urls)
         options = "--config.file=alertmanager/alertmanager.yml", "--storage.path=silences", "--cluster.listen-address="
         command = [program, *options, f"--web.listen-address=127.0.0.1:{port}"]
         stack.enter_context(Program(command, folder / "alertmanager.log", port))

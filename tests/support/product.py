@@ -1,12 +1,18 @@
 """crowdgauge, run as its users run it."""
 
+import io
+import logging
+import os
 import subprocess
 import sys
+from contextlib import ExitStack, chdir, redirect_stderr, redirect_stdout
+from unittest.mock import patch
 from urllib.request import urlopen
 
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
+from crowdgauge.cli.main import main
 from tests.support.processes import Program, free_port
 
 COMMAND = [sys.executable, "-m", "crowdgauge"]
@@ -20,6 +26,25 @@ def crowdgauge(*arguments, **options):
     done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
     assert "Traceback" not in done.stderr, done.stderr
     return done
+
+
+def invoke(*arguments, cwd=".", env=None):
+    """Like `crowdgauge`, but in this process, which spares a second or two of imports."""
+    command, status = ["crowdgauge", *map(str, arguments)], 0
+    stdout, stderr = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
+    with ExitStack() as stack:
+        stack.enter_context(patch.dict(os.environ, env or {}, clear=bool(env)))
+        stack.enter_context(patch("sys.argv", command))
+        stack.enter_context(patch("signal.signal"))  # Ctrl-C stays pytest's
+        stack.enter_context(patch.object(logging.root, "handlers", [logging.StreamHandler(stderr)]))
+        try:
+            with chdir(cwd), redirect_stdout(stdout), redirect_stderr(stderr):
+                main()
+        except SystemExit as ending:
+            status = ending.code or 0
+    said, logged = (each.buffer.getvalue().decode() for each in (stdout, stderr))
+    assert "Traceback" not in logged, logged
+    return subprocess.CompletedProcess(command, status, said, logged)
 
 
 class Served(Program):

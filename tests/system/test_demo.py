@@ -14,7 +14,7 @@ from crowdgauge.simulator.clip import CameraKind, simulated_frames, write_clip
 from dashboards.grafana.boards import dashboards
 from tests.dashboards.queries import filled, queries
 from tests.support.processes import wait_for
-from tests.support.product import OWN_SESSION, Served, crowdgauge
+from tests.support.product import OWN_SESSION, Served, invoke
 from tests.support.servers import PrometheusServer
 
 CHOSEN = {"job": "crowdgauge", "camera": "ticket-gates", "zone": "gate-line", "area": "gate-line"}
@@ -40,7 +40,7 @@ class TestOneRun:
     def running(tmp_path_factory):
         demo = Served(folder := tmp_path_factory.mktemp("demo"), "demo", wrapper=OWN_SESSION)
         addresses = (f"--worker=127.0.0.1:{demo.port}", "--alertmanager=127.0.0.1:9")
-        crowdgauge("monitoring", "export", folder, "--no-receiver", *addresses)
+        invoke("monitoring", "export", folder, "--no-receiver", *addresses)
         config = folder / "prometheus/prometheus.yml"
         config.write_text(re.sub(r"alerting:\n(?: .*\n)+", "", config.read_text()))
         with PrometheusServer(folder, config) as prometheus, demo:

@@ -14,7 +14,7 @@ from crowdgauge.store.embedded import EmbeddedServer
 from tests.support.cameras import MjpegCamera, TcpServer
 from tests.support.clock import SteppedClock
 from tests.support.processes import wait_for
-from tests.support.product import QUICK, Site, crowdgauge
+from tests.support.product import QUICK, Site, invoke
 from tests.support.servers import PrometheusServer
 from tests.support.witness import Witness
 
@@ -85,7 +85,7 @@ def test_the_embedded_redis_is_revived_keeps_its_alerts_and_stops_with_us(tmp_pa
         os.kill(client.info()["process_id"], signal.SIGKILL)
         wait_for(lambda: "Redis is back" in site.output)
         assert client.xlen("crowdgauge:alerts") == 1
-        status = crowdgauge("status", site.config, "--json")
+        status = invoke("status", site.config, "--json")
         assert (status.returncode, json.loads(status.stdout)["cameras"]["c"]["zones"]["all"]["level"]) == (1, "warning")
         assert site.terminate() == 0
     wait_for(lambda: not embedded.socket.exists())
@@ -156,7 +156,7 @@ def test_two_shards_share_the_cameras_and_a_dead_one_leaves_its_own_unwatched(tm
     settings = {"redis": redis_server.url, "cameras": {name: {"url": camera.url} | ALERTING for name in "ab"}}
 
     def seen():
-        cameras = json.loads(crowdgauge("status", first.config, "--json").stdout)["cameras"].values()
+        cameras = json.loads(invoke("status", first.config, "--json").stdout)["cameras"].values()
         return sorted((each["reason"] or "up", each["zones"]["all"]["level"]) for each in cameras)
 
     with Site(tmp_path, settings, "--shard", "0/2") as first, Site(tmp_path, settings, "--shard", "1/2") as second:
@@ -191,7 +191,7 @@ def test_a_step_of_the_wall_clock_changes_nothing(tmp_path, camera, redis_server
 def test_prometheus_finds_a_worker_that_has_moved(tmp_path, camera, redis_server):
     settings = {"redis": redis_server.url, "cameras": dict.fromkeys("ab", camera.url)}
     with Site(tmp_path, settings, "--shard", "0/2") as first:
-        crowdgauge("monitoring", "export", tmp_path, "--no-receiver", f"--discover={first.url}")
+        invoke("monitoring", "export", tmp_path, "--no-receiver", f"--discover={first.url}")
         config = tmp_path / "prometheus/prometheus.yml"
         config.write_text(yaml.safe_dump(yaml.safe_load(config.read_text()) | {"alerting": {}}))
         with Site(tmp_path, settings, "--shard", "1/2") as second, PrometheusServer(tmp_path, config) as prometheus:
