@@ -1,5 +1,7 @@
 """How any process of ours begins and ends."""
 
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -13,6 +15,7 @@ OUR_PACKAGES = ("crowdgauge", "counting", "ingest", "train", "dashboards")
 
 def set_up_process() -> None:
     set_up_libraries()
+    atexit.register(_skip_last_collections)
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     for package in OUR_PACKAGES:
         logging.getLogger(package).setLevel(logging.INFO)
@@ -24,6 +27,12 @@ def set_up_libraries() -> None:
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # PyTorch's spin too, on cores that cameras may need
     sys.modules["openvino.tools.ovc"] = None  # type: ignore[assignment]  # a converter that takes 70 ms to load
     reuse_freed_memory()
+
+
+def _skip_last_collections() -> None:
+    """They would take a fifth of a short command's time. Without them, Triton's bindings report leaks."""
+    if "triton" not in sys.modules:
+        gc.freeze()
 
 
 def stop_on_signals() -> threading.Event:

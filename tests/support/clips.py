@@ -1,5 +1,9 @@
 """Small videos in which every frame says which it is."""
 
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import cv2
 import numpy as np
 
@@ -25,5 +29,12 @@ def number_of(rgb):
 
 
 def numbered_clip(path, frames=100, codec="h264", gop_s=1, tuning="bframes=0", size=SIZE):
-    write_clip(path, numbered_frames(frames, size), CameraKind(size, codec, gop_s, mbps=0.4), tuning)
+    path.write_bytes(_encoded(path.suffix, frames, CameraKind(size, codec, gop_s, mbps=0.4), tuning))
     return path
+
+
+@cache
+def _encoded(suffix, frames, kind, tuning):
+    with TemporaryDirectory() as folder:
+        write_clip(path := Path(folder, f"clip{suffix}"), numbered_frames(frames, kind.size), kind, tuning)
+        return path.read_bytes()

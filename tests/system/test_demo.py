@@ -29,6 +29,7 @@ def ask(prometheus, path, parameters):
 def has_data(prometheus, query):
     """At some time in the demo's story. Last week's line is asked for as it will be next week."""
     end = time.time() + WEEK_S * ("offset 1w" in query)
+    query = query.replace("[1m]", "[15s]")  # or a line that was unmeasured at the first scrape costs another minute
     span = {"query": filled(query, **CHOSEN), "start": end - 240, "end": end, "step": 5}
     rows = ask(prometheus, "query_range", span)["result"]
     return any(math.isfinite(float(value)) for row in rows for _, value in row["values"])

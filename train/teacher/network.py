@@ -62,7 +62,9 @@ class TeacherNetwork(nn.Module):
         """Without a file, the backbone comes from the model hub."""
         super().__init__()
         source = {"file": str(backbone_file)} if backbone_file else None
-        self.vit = timm_network(BACKBONE, pretrained=True, pretrained_cfg_overlay=source, img_size=PATCH * TOKENS)
+        self.vit = timm_network(
+            BACKBONE, pretrained=True, pretrained_cfg_overlay=source, img_size=PATCH * TOKENS, weight_init="skip"
+        )
         self.vit.requires_grad_(False)
         for owner, name in self.adapted_layers():
             setattr(owner, name, LowRankAdapter(getattr(owner, name)))
