@@ -23,13 +23,13 @@ from crowdgauge.simulator.renderer import Renderer
 from crowdgauge.worker.pacing import QUIET
 
 FLOOR = ((7, 10), (13, 10), (13, 15), (7, 15))
-DENSITIES = (1, 2, 3, 4, 5)
+DENSITIES, CRUSHES = (1, 2, 3, 4, 5), (6, 7, 9)
 ALERTS, ANY_TIME = Alerts(critical=LimitConfig(people=100)), datetime(2027, 1, 1)
 PACES = {"auto": True, "2": False}
 EVERY_S, NOISE, NOISE_MEMORY_S = 0.5, 0.04, 2
 
 
-def density_rows() -> Iterator[tuple[object, ...]]:
+def density_rows(densities: Iterable[int], measure: str) -> Iterator[tuple[object, ...]]:
     counter, rng = Counter(runtime="cpu"), np.random.default_rng(99)
     for height in (3, 4, 6, 10):
         pinhole = PinholeCamera((10, 3, height), (10, 13.5), 70)
@@ -38,11 +38,11 @@ def density_rows() -> Iterator[tuple[object, ...]]:
             Renderer(Hall(rng), pinhole),
         )
         errors = []
-        for per_m2 in DENSITIES:
+        for per_m2 in densities:
             crowds = [standing_crowd(per_m2, (5, 8), (15, 18), rng) for _ in range(4)]
             counted = [counter.count(renderer.paint(crowd).rgb).density for crowd in crowds]
             allowed = [grid.with_hidden_heads(density) for density in counted]
-            means = (np.mean([grid.read(each)["z"].per_m2 for each in maps]) for maps in (allowed, counted))
+            means = (np.mean([getattr(grid.read(each)["z"], measure) for each in maps]) for maps in (allowed, counted))
             errors.append("{:+.0%} ({:+.0%})".format(*(mean / per_m2 - 1 for mean in means)))
         yield height, *errors
 
@@ -89,7 +89,8 @@ def steady_rows() -> Iterator[tuple[object, ...]]:
 
 if __name__ == "__main__":
     logging.disable()  # each alert would be logged
-    print_table(["camera height, m", *(f"{each} per m²" for each in DENSITIES)], density_rows())
+    print_table(["camera height, m", *(f"{each} per m²" for each in DENSITIES)], density_rows(DENSITIES, "per_m2"))
+    print_table(["worst patch", *(f"{each} per m²" for each in CRUSHES)], density_rows(CRUSHES, "peak_per_m2"))
     print_table(
         ["build-up, s", "fps", "lead, median", "lead, worst tenth", "alert delay, median", "delay, worst tenth"],
         build_up_rows(),

@@ -14,7 +14,6 @@ from pathlib import Path
 from redis import Redis
 
 from benchmarks.measuring import print_table
-from counting.sizing import PIXEL_RANGE
 from crowdgauge.store.embedded import EmbeddedServer
 from tests.support.cameras import Relay
 from tests.support.clock import SteppedClock
@@ -23,7 +22,7 @@ from tests.support.network import Machine
 from tests.support.processes import wait_for
 from tests.support.product import Site
 from tests.support.servers import RedisServer, RtspServer
-from tests.support.witness import WATCHING, Witness, crowd_clip
+from tests.support.witness import WATCHING, WATCHING_LIGHTLY, Witness, crowd_clip
 
 Row = tuple[str, float]
 
@@ -109,11 +108,9 @@ def on_a_stepped_clock(folder: Path, rtsp: RtspServer) -> Iterator[Row]:
 
 def under_a_hundred_cameras(folder: Path, rtsp: RtspServer, restart: Callable[[], object]) -> Iterator[Row]:
     cameras = {f"c{n}": rtsp.url("hall") for n in range(100)}
-    # At this size heads are a few pixels wide, so no orientation reads rightly.
-    light = WATCHING | {"fps": 0.5, "input_pixels": PIXEL_RANGE[0], "ignore": ["frozen", "rotated"]}
     with (
         RedisServer(folder) as redis,
-        Site(folder, {"redis": redis.url, "data_dir": "hundred", "defaults": light, "cameras": cameras}),
+        Site(folder, {"redis": redis.url, "data_dir": "hundred", "defaults": WATCHING_LIGHTLY, "cameras": cameras}),
     ):
         (witness := Witness(redis.client, cameras)).await_alerts()
         yield "restart the camera server under 100 cameras", witness.blind_through(restart)

@@ -9,11 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.measuring import print_table, resident_mb
-from counting.sizing import PIXEL_RANGE
 from tests.support.cameras import Relay
 from tests.support.product import Site
 from tests.support.servers import RedisServer, RtspServer
-from tests.support.witness import WATCHING, Witness, crowd_clip
+from tests.support.witness import WATCHING_LIGHTLY, Witness, crowd_clip
 
 CAMERAS, FLAP_EVERY_S, ROWS = 10, 2, 6
 
@@ -26,9 +25,8 @@ def rows(folder: Path, minutes: float) -> Iterator[tuple[object, ...]]:
         stack.enter_context(rtsp.camera("hall", crowd_clip(folder / "hall.mp4")))
         relays = [stack.enter_context(Relay(rtsp.port)) for _ in range(CAMERAS)]
         cameras = {f"c{n}": f"rtsp://127.0.0.1:{relay.port}/hall" for n, relay in enumerate(relays)}
-        defaults = WATCHING | {"fps": 0.5, "input_pixels": PIXEL_RANGE[0]}
-        settings = {"redis": redis.url, "retraining": {"harvest": True}, "defaults": defaults, "cameras": cameras}
-        site = stack.enter_context(Site(folder, settings))
+        settings = {"redis": redis.url, "retraining": {"harvest": True}, "defaults": WATCHING_LIGHTLY}
+        site = stack.enter_context(Site(folder, settings | {"cameras": cameras}))
         (witness := Witness(redis.client, cameras)).await_alerts()
         process, began = Path(f"/proc/{site.process.pid}"), time.monotonic()
         for row in range(1, ROWS + 1):

@@ -228,6 +228,5 @@ class CameraConfig(CameraDefaults):
                     "dense crowd there may alert early; mount the camera higher or nearer"
                 )
         for name, alerts in self.zone_alerts.items():
-            if "stalled" in alerts.measures and self.shapes[name].kind == "queue":
-                doubts.append(f'zone "{name}" is a queue, which is meant to stand, so its "stalled" limit never alerts')
+            doubts += [f'zone "{name}" {doubt}' for doubt in alerts.doubts(self.shapes[name].kind)]
         return doubts

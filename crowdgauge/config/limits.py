@@ -1,7 +1,7 @@
 """Alert limits, and how they vary with the day and the time."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import date, datetime, timedelta
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self, get_args
@@ -14,6 +14,7 @@ from crowdgauge.config.values import Seconds, as_list, problem
 
 CLEAR_SHARE = 0.8
 STALLED_PER_M2 = 2.5  # past the density at which a walkway carries most
+HIGHEST_READ_PER_M2 = 6  # in a denser crush, heads hide one another from all but the highest cameras
 DAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 DAYS: tuple[Day, ...] = get_args(Day)
@@ -167,6 +168,18 @@ class Alerts(Strict):
     def need_calibration(self) -> Measure | None:
         """A measure among them that is in metres."""
         return min(self.measures - {"people", "counterflow"}, default=None)
+
+    def doubts(self, kind: str) -> Iterator[str]:
+        """Why a limit might never alert, in a place of that kind. Each follows the place's name."""
+        if "stalled" in self.measures and kind == "queue":
+            yield 'is a queue, which is meant to stand, so its "stalled" limit never alerts'
+        amounts = (each for limit in self.by_level().values() for each in (limit, *limit.schedule))
+        highest = max((max(each.density or 0, each.stalled or 0) for each in amounts), default=0)
+        if highest > HIGHEST_READ_PER_M2:
+            yield (
+                f"has a limit of {highest:g} people per m², which may never alert: "
+                f"a crush reads as about {HIGHEST_READ_PER_M2}, however dense it is"
+            )
 
     def at(self, local: datetime) -> Limits:
         limits: dict[Measure, dict[Level, Limit]] = {}

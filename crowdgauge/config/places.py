@@ -140,8 +140,7 @@ class Places:
                 if doubt := self._doubt_about(camera, seen, name):
                     yield f"cameras.{camera}", doubt
         for name, area in self.areas.items():
-            if "stalled" in area.alerts.measures and area.kind == "queue":
-                yield f"areas.{name}", 'it is a queue, which is meant to stand, so its "stalled" limit never alerts'
+            yield from ((f"areas.{name}", f"it {doubt}") for doubt in area.alerts.doubts(area.kind))
         for name, uncovered in self.uncovered.items():
             if not self.area_cameras[name]:
                 yield f"areas.{name}", "no camera sees any of it, so it stays unknown and can raise no alert"

@@ -70,3 +70,8 @@ def test_a_view_that_is_too_flat_is_named(height, said):
     camera = {"url": "rtsp://h/s", "calibration": {"size": (1024, 576), "height": height, "points": points}}
     site = site_from({"cameras": {"c": camera | {"zones": {"z": {"floor": FLOOR}}}}})
     assert any("too flat" in doubt for doubt in site.cameras["c"].doubts()) is said
+
+
+@pytest.mark.parametrize("height", [3, 6])
+def test_the_densest_crush_reaches_a_limit_of_5(counter, height):
+    assert min(each.peak_per_m2 for each in read(counter, height, 8, crowds=1)[0]) >= 5

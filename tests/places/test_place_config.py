@@ -94,6 +94,23 @@ def test_check_states_the_floor_that_no_camera_sees(tmp_path):
     assert re.search(r"areas.wide: no camera sees [56]\d m² of it", done.stderr)
 
 
+@pytest.mark.parametrize(
+    ("limit", "doubted"),
+    [
+        ({"density": 6}, False),
+        ({"density": 7}, True),
+        ({"stalled": 6.5}, True),
+        ({"density": 4, "schedule": [{"days": ["sat"], "density": 8}]}, True),
+    ],
+)
+def test_a_density_limit_that_no_reading_may_reach_is_named(limit, doubted):
+    settings = config(full=piece(4, 10) | {"alerts": {"critical": limit}})
+    settings["cameras"]["camera-1"]["alerts"] = {"critical": limit}
+    site = site_from(settings | {"timezone": "UTC"})
+    doubts = [*site.cameras["camera-1"].doubts(), *(doubt for _, doubt in site.places.doubts())]
+    assert sum("may never alert" in doubt for doubt in doubts) == 2 * doubted
+
+
 def test_a_shard_that_checks_only_its_own_cameras_accepts_a_sum_of_others(tmp_path):
     path = tmp_path / "site.yaml"
     path.write_text(yaml.safe_dump(json.loads(json.dumps(config(a={"zones": {"shop": "all"}})))))

@@ -7,7 +7,7 @@ import time
 import numpy as np
 from redis import RedisError
 
-from counting.sizing import Size, resize
+from counting.sizing import PIXEL_RANGE, Size, resize
 from crowdgauge.simulator.clip import CameraKind, write_clip
 from tests.support.cameras import noisy, scene
 from tests.support.processes import wait_for
@@ -19,6 +19,8 @@ WATCHING = {
     **{"username": VIEWER, "password": PASSWORD, "fps": 1, "ignore": ["frozen"], "input_pixels": 384 * 224},
     "alerts": {"warning": {"people": 15} | QUICK},
 }
+# For many cameras on few cores. At this size heads are a few pixels wide, so no orientation reads rightly.
+WATCHING_LIGHTLY = WATCHING | {"fps": 0.5, "input_pixels": PIXEL_RANGE[0], "ignore": ["frozen", "rotated"]}
 
 
 def crowd_clip(path):
