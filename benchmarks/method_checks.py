@@ -50,7 +50,7 @@ def brightness_correlation(comparison: Comparison, arm: str, seed: int) -> float
 
 
 def error_on_learned_pictures(comparison: Comparison, arm: str, seed: int) -> float:
-    network, samples = trained(comparison, arm, seed), select(comparison.recipes(arm, seed)[-1].data[0])[::4]
+    network, samples = trained(comparison, arm, seed), select(comparison.recipes(arm, seed)[-1].data[0])
     counted = [float(density_of(network, load_fitted(sample)[0]).sum()) for sample in samples]
     return score(counted, [len(sample.heads_xy) for sample in samples]).mae
 
@@ -62,6 +62,7 @@ CHECKS: dict[Callable[[Comparison, str, int], float], tuple[str, str]] = {
 }
 
 if __name__ == "__main__":
+    torch.set_num_threads(1)
     runs = Comparison(*(Path(each).resolve() for each in sys.argv[1:]))
     rows = (
         (check.__name__.replace("_", " "), arm, mean(check(runs, arm, seed) for seed in SEEDS))
