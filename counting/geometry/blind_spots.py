@@ -51,7 +51,8 @@ class BlindSpots:
             self.sight, self._unjudged_s = self._judged(), 0
 
     def _judged(self) -> Density:
-        return np.minimum((self._around(self._own) + PRIOR) / (self._around(self._neighbours) + PRIOR), 1)
+        share = (self._around(self._own) + PRIOR) / (self._around(self._neighbours) + PRIOR)
+        return np.asarray(np.minimum(share, 1))
 
     def _of_others(self, by_entry: Density) -> Density:
         """For each entry, the sum of the other cameras' entries for its cell."""

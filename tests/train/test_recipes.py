@@ -127,7 +127,7 @@ def test_the_teacher_trains_and_its_new_weights_count(recipe_file, trained, scen
     from train.teacher.runtime import teacher_bundle
 
     [shipped] = load_stages(ROOT / "train/recipes/teacher.yaml")
-    settings = {"teacher": True, "start": "imagenet", "loss": shipped.loss, "crops": {"size": 384}, "batch": 1}
+    settings = {"teacher": True, "start": "imagenet", "loss": shipped.loss, "crops": {"size": 384}, "batch": 2}
     settings["validation"] = {"v": {"path": str(scenes), "split": "all-val", "input_pixels": 384**2 // 2}}
     trained(recipe_file(1, export=True, schedule={"optimizer": "adamw"}, **settings))
     assert (tmp_path / "run/checkpoint.safetensors").stat().st_size < 150e6  # it has no backbone
