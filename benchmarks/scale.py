@@ -5,10 +5,12 @@ One process stands in for all the workers. It is a real worker from the density 
 
 import logging
 import multiprocessing
+import re
 import sys
 import tempfile
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from unittest.mock import patch
@@ -87,7 +89,7 @@ def rows(folder: Path, redis: RedisServer, cameras: int) -> Iterator[tuple[str, 
         return np.array(
             [
                 time.monotonic(),
-                cameras * redis.client.xlen(last),
+                sum(redis.client.xlen(f"crowdgauge:readings:{name}") for name in urls),
                 *spent,
                 redis.client.info()["total_net_input_bytes"] / 1e6,
             ]
@@ -111,7 +113,8 @@ def rows(folder: Path, redis: RedisServer, cameras: int) -> Iterator[tuple[str, 
     ):
         yield f"{name}, ms", median_ms(lambda: fetch(port, path), 3)  # noqa: B023
         yield f"{name}, kB", len(fetch(port, path)) / 1000
-    yield "series a camera", sum(b"camera=" in line for line in fetch(ports[0], "/metrics").splitlines()) / cameras
+    series = Counter(re.findall(rb'camera="(.*?)"', fetch(ports[0], "/metrics")))
+    yield "series a camera, at most", max(series.values())  # one that the stand-in has let go stale has fewer
     yield "`status`, ms", median_ms(lambda: crowdgauge("status", config, "--json"), 1)
     workers.kill()
     coordinator.kill()

@@ -11,6 +11,7 @@ from typing import Any
 from counting.errors import InputError
 from counting.files import write_atomically
 from crowdgauge.config.document import REFERENCE, Location, parse_document, read_bytes
+from crowdgauge.config.loading import garbage_collection_paused
 from crowdgauge.config.site import Site, load_site
 from crowdgauge.config.yaml_rewrite import rewrite
 from crowdgauge.config.yaml_spans import parse_spans
@@ -32,6 +33,7 @@ class ConflictError(InputError):
 class Edit:
     """`data` is the file as plain data, with its references unresolved. Change it, then `check` or `save`."""
 
+    @garbage_collection_paused()
     def __init__(self, path: Path) -> None:
         self.path, self._content = path, read_bytes(path) if path.exists() else b""
         self.resolved: Any = parse_document(self._content, path).data or {}
@@ -87,6 +89,7 @@ class Edit:
         typed_in_url = LOGIN_IN_URL.search(re.sub(r"\$\{\w+\}@", "", url))
         self.holds_password |= bool(typed_in_url or (password and not isinstance(password, Reference)))
 
+    @garbage_collection_paused()
     def check(self) -> tuple[Site, bytes]:
         """The site as it would be, and the file's new content."""
         self._shorten_bare_addresses()
