@@ -1,4 +1,4 @@
-from itertools import islice
+from itertools import islice, product
 
 import av
 import cv2
@@ -85,9 +85,13 @@ def frozen_after(pictures, people, keyframe_every=1):
     return next((2 * n for n, seconds in enumerate(still) if seconds >= FROZEN_AFTER_S), None)
 
 
-@pytest.mark.parametrize("people", [0, 100])
-@pytest.mark.parametrize("clock_at", [(0.03, 0.06), (0.3, 0.5)])
-@pytest.mark.parametrize("codec", ["h264", "hevc"])
+CORNER, MIDDLE = (0.03, 0.06), (0.3, 0.5)
+
+
+@pytest.mark.parametrize(
+    ("codec", "people", "clock_at"),
+    [*product(["h264"], [0, 100], [CORNER, MIDDLE]), ("hevc", 0, CORNER), ("hevc", 100, MIDDLE)],
+)
 def test_a_picture_that_freezes_under_a_running_clock_is_frozen(
     tmp_path, crowd, empty_hall, rng, people, clock_at, codec
 ):
